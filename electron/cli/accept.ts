@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { canBeAccepted } from '../../shared/accepted.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { DotdeckError } from '../../shared/errors.ts';
 import { joinSameFaults, shownSeverity } from '../../shared/problem-groups.ts';
 import { DIAGNOSTIC_CODES } from '../../shared/vocabulary.ts';
 import { ConfigError } from '../config/config.ts';
@@ -9,15 +10,14 @@ import { planAcceptance } from '../editing/accept-findings.ts';
 import { realPathOf } from '../fs/follow-links.ts';
 import { expandPath, userHomeOf } from '../fs/paths.ts';
 import type { Resolution } from '../protocol/resolve.ts';
+import { shownRootOf } from './check-report.ts';
 import { editing, type PlanOptions, showAndApply } from './plan.ts';
 import { note, oneLine } from './terminal.ts';
 
-export interface AcceptOptions extends PlanOptions {
-  /** The value is true where the reason was left out. */
+interface AcceptOptions extends PlanOptions {
   accept?: string | true;
   only?: string[];
-  /** The findings follow in a form for programs, so the diff is not printed. */
-  isQuiet?: boolean;
+  format?: string;
 }
 
 /** `check` prints paths from the repository's root or from the home, and a shell completes them from the current folder. */
@@ -49,15 +49,17 @@ export async function accept(diagnostics: Diagnostic[], resolution: Resolution, 
   const reason = options.accept === true ? '' : options.accept?.trim();
   if (!reason)
     throw new ConfigError('--accept needs a reason, as in: dotdeck check --accept "A sample, not a real key"');
-  const workspace = resolution.config.workspace ?? process.cwd();
-  const bases = [process.cwd(), workspace, (await import('../inspection/repository-alone.ts')).rootOf(workspace)];
+  const bases = [shownRootOf(resolution.config), process.cwd()];
   const chosen = new Set(choose(joinSameFaults(diagnostics), options.only, bases));
   const findings = [...chosen].filter(({ accepted }) => !accepted);
   if (findings.length === 0)
     return note(chosen.size > 0 ? 'That is accepted already.' : 'The workspace has no warning to accept.');
   const view = await editing.propose(await planAcceptance(resolution, findings, reason));
-  if (!options.isQuiet)
-    return showAndApply(view, options, view.createsFolder ? 'pass --create in place of --dry-run' : undefined);
+  if (view.createsFolder && !options.create && !options.dryRun)
+    throw new DotdeckError('needs_create', `Accepted findings are kept in ${view.createsFolder}, which does not exist. Add --create to make it.`);
+  // A diff must not get into what a program reads.
+  if (!options.json && (options.format ?? 'text') === 'text')
+    return showAndApply(view, options, view.createsFolder && !options.create ? 'pass --create in place of --dry-run' : undefined);
   if (!options.dryRun) await editing.apply(view.id, { create: options.create });
   for (const text of view.notes) note(text);
 }

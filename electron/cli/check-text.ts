@@ -25,7 +25,8 @@ async function describeFixes({ findings, options, open, showPath }: Report): Pro
   const { chooseFixes } = await import('../editing/fixes/choose-fixes.ts');
   const { together, ignored, outside, ...choice } = await chooseFixes(config, diagnostics, options);
   const toolFixes = ofTools.filter(({ fix }) => fix);
-  const oneAtATime = [...choice.oneAtATime, ...toolFixes.map(({ diagnostic }) => diagnostic)];
+  const unmatched = findings.diagnostics.filter(({ code }) => code === 'unmatched_acceptance');
+  const oneAtATime = [...choice.oneAtATime, ...unmatched, ...toolFixes.map(({ diagnostic }) => diagnostic)];
   const needsGlobal = new Set(toolFixes.flatMap(({ diagnostic, isFixGlobal }) => (isFixGlobal ? diagnostic : [])));
   const workspace = options.workspace ? ` -C ${shellWord(options.workspace)}` : '';
   const roots = options.trustedRoot?.map((root) => ` --trusted-root ${shellWord(root)}`).join('') ?? '';

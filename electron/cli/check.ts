@@ -12,6 +12,8 @@ import { printJson } from './terminal.ts';
 
 export interface CheckOptions extends FixOptions {
   fix?: boolean;
+  /** The value is true where the reason was left out. */
+  accept?: string | true;
   scope: 'all' | 'workspace';
   failOn: 'error' | 'warning';
   format?: keyof typeof FORMATS;
@@ -34,8 +36,8 @@ const NEEDS_HOME: [keyof CheckOptions, string][] = [
 ];
 
 function checkCall(options: CheckOptions): void {
-  if (options.only && !options.fix)
-    throw new ConfigError('--only chooses a fix. Add --fix, or --dry-run to see it first.');
+  if (options.only && !options.fix && options.accept === undefined)
+    throw new ConfigError('--only chooses a fix, or what to accept. Add --fix or --accept, or --dry-run to see a fix.');
   if (options.json && options.format) throw new ConfigError('--json and --format each choose a format. Leave one out.');
   const [, why] = (options.scope === 'workspace' && NEEDS_HOME.find(([name]) => options[name])) || [];
   if (why) throw new ConfigError(`${why}, and --scope workspace reads the repository alone. Leave one out.`);
@@ -54,10 +56,15 @@ async function gather(options: CheckOptions): Promise<Findings> {
   return findingsOf(resolution, inspectOptionsFor(resolution.config, options));
 }
 
-export async function check(options: CheckOptions): Promise<number> {
+export async function check(given: CheckOptions): Promise<number> {
+  const options = given.dryRun && given.accept === undefined ? { ...given, fix: true } : given;
   checkCall(options);
   const findings = await gather(options);
-  const diagnostics = await withAccepted(findings.diagnostics, findings.resolution);
+  const diagnostics = await withAccepted(findings.diagnostics, findings.resolution, findings.accepting);
+  if (options.accept !== undefined) {
+    await (await import('./accept.ts')).accept(diagnostics, findings.resolution, options);
+    return check({ ...options, accept: undefined, only: undefined, dryRun: false });
+  }
   const open = diagnostics.filter(({ accepted }) => !accepted);
   if (options.json) printJson(options.verbose ? diagnostics : open);
   else await FORMATS[options.format ?? 'text'](reportOf({ ...findings, diagnostics }, options));

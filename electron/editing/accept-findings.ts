@@ -12,11 +12,12 @@ import { withAcceptances, withoutAcceptances } from '../inspection/accepted/edit
 import { type Acceptance, readAcceptedFile } from '../inspection/accepted/file.ts';
 import {
   describeUnmatched,
-  findingsOfRepository,
+  findingsOfRepository, findUnmatched,
   keyOfAcceptance,
   keyOfFinding,
 } from '../inspection/accepted/match.ts';
 import type { Resolution } from '../protocol/resolve.ts';
+import { type FilePosition, isAt } from './fixes/plan-fixes.ts';
 import type { Plan } from './plan/plan.ts';
 import { PlanBuilder } from './plan/plan-builder.ts';
 import { agentsFolderOf, scopeOf } from './plan/scope.ts';
@@ -100,4 +101,15 @@ export function planRemoveUnmatched(resolution: Resolution, problems: readonly D
   const isNamed = (each: Acceptance) =>
     problems.some(({ source, message }) => source.line === each.line && message === describeUnmatched(each));
   return planRemoval(resolution, isNamed, `Remove ${count(problems.length, 'acceptance')}`);
+}
+
+/** The positions lie in `dotdeck.toml`, where `check` has listed a fix. */
+export async function planRemoveAt(resolution: Resolution, positions: readonly FilePosition[]): Promise<Plan> {
+  const unmatched = await findUnmatched(openSettings(resolution).acceptances, [], resolution);
+  const problems = positions.flatMap((position) => {
+    const found = unmatched.filter((each) => isAt(each, position));
+    if (found.length > 0) return found;
+    throw new DotdeckError('not_found', `There is no fix at ${position.written}.`);
+  });
+  return planRemoveUnmatched(resolution, [...new Set(problems)]);
 }

@@ -1,9 +1,11 @@
 // The window and the command line change a user's files through this service alone. It is loaded at launch, so it
 // imports each planner when that is first needed.
+import { basename } from 'node:path';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { Edit, JournalRecord, PlanView } from '../../shared/editing.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { Settings, SettingsChange } from '../../shared/settings.ts';
+import { TEAM_SETTINGS_NAME } from '../../shared/vocabulary.ts';
 import type { Activation, EntryApproval } from '../trust/activation.ts';
 import { type Baseline, type EditContext, isTooLargeToPreview, requireResolution } from './context.ts';
 import type { FixSelection } from './fixes/plan-fixes.ts';
@@ -219,6 +221,8 @@ export class EditingService {
     const { fixableAt, planSelectedFixes } = await loadFixes();
     const missing = selection.only?.find((position) => fixableAt(resolution.diagnostics, position).length === 0);
     if (!missing) return planSelectedFixes(resolution, selection, this.#options.loadLookUp);
+    if (basename(missing.file) === TEAM_SETTINGS_NAME)
+      return (await loadAccepted()).planRemoveAt(resolution, selection.only ?? []);
     const [{ planToolFix, fixAtPosition }, inspection] = await Promise.all([loadToolFixes(), baseline.tools.inspect()]);
     return planToolFix(resolution, inspection, fixAtPosition(inspection, selection, missing));
   }

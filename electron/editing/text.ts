@@ -8,6 +8,7 @@ import { DotdeckError } from '../../shared/errors.ts';
 import { MAX_FILE_BYTES } from '../base/limits.ts';
 import { toPlainText, withLineEndingsOf } from '../formats/line-endings.ts';
 import { isInside, isInsideAny } from '../fs/confinement.ts';
+import { withoutAccepted } from '../inspection/accepted/index.ts';
 import { requireOpened, toolFileAt } from '../protocol/opened-files.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { CLAUDE_INSTRUCTIONS } from '../tools/compatible-paths.ts';
@@ -116,6 +117,10 @@ export async function checkText(context: EditContext, named: string, text: strin
   const { resolution, overrides } = context;
   const file = await fileAt(context, named);
   if (!resolution) return /\.mdc?$/i.test(file.path) ? { effects: [], diagnostics: [] } : previewAlone(file.path, text);
+  if (file.path === resolution.scan.teamSettings?.path) {
+    const { readAcceptedFile } = await import('../inspection/accepted/file.ts');
+    return { effects: [], diagnostics: readAcceptedFile(text, file.path).problems };
+  }
   const builder = builderForFile(file.realPath, null);
   // The other tools mind a byte order mark and line endings, so the text is tried as it would be saved.
   builder.writeText(file.realPath, withLineEndingsOf(builder.readText(file.realPath) ?? '', toPlainText(text)));
@@ -130,5 +135,6 @@ export async function checkText(context: EditContext, named: string, text: strin
     const found = sources.find((source) => source.path === file.path);
     return found ? { ...each, source: { line: 1, column: 1, ...found } } : [];
   });
-  return { effects: [...ofTools.effects, ...effects], diagnostics: [...own, ...ofTools.diagnostics] };
+  const open = await withoutAccepted([...own, ...ofTools.diagnostics], resolution);
+  return { effects: [...ofTools.effects, ...effects], diagnostics: open };
 }

@@ -6,7 +6,7 @@ import { diagnostic } from '../base/diagnostics.ts';
 import { isInside } from '../fs/confinement.ts';
 import { relativeWithSlashes } from '../fs/paths.ts';
 import { sortDiagnostics } from '../protocol/merge.ts';
-import { resolveInSlices } from '../protocol/resolve.ts';
+import { type Resolution, resolveInSlices } from '../protocol/resolve.ts';
 import { isToolFolderName, PLUGIN_NAMES, SET_UP_NAMES } from '../tools/load/agent-names.ts';
 import { type Findings, findingsOf } from './findings.ts';
 import type { Inspection } from './inspect-tools.ts';
@@ -47,14 +47,16 @@ export async function findingsAlone({ root, config, fs, options }: RepositoryAlo
   // A package often links to what the root has, which is neither an escape nor a second finding.
   const protocol = { ...config.protocol, trustedRoots: [root] };
   const { files } = findings.inspection;
+  const accepting: Resolution[] = [];
   for (const folder of packages) {
     const resolution = await resolveInSlices({ ...config, protocol, workspace: folder }, { fs });
     const own = await findingsOf(resolution, { ...options, cwd: folder, earlier: files });
+    if (resolution.scan.teamSettings) accepting.push(resolution);
     const known = new Set(diagnostics.map(placeOf));
     const isNew = (each: Diagnostic) =>
       !known.has(placeOf(each)) &&
       !known.has(placeOf({ ...each, source: { ...each.source, path: files.realPath(each.source.path) } }));
     diagnostics.push(...own.diagnostics.filter((each) => isInside(each.source.path, folder) && isNew(each)));
   }
-  return { ...findings, diagnostics: sortDiagnostics(diagnostics), packages };
+  return { ...findings, diagnostics: sortDiagnostics(diagnostics), packages, accepting };
 }

@@ -16,6 +16,8 @@ export interface Findings {
   diagnostics: Diagnostic[];
   /** These folders below the workspace were checked too, each as if the tools started there. */
   packages?: string[];
+  /** These packages have a `dotdeck.toml`, which may accept their findings. */
+  accepting?: Resolution[];
 }
 
 async function checkTools(options: InspectOptions): Promise<Pick<Findings, 'inspection' | 'ofTools'>> {

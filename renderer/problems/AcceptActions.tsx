@@ -86,8 +86,8 @@ export function AcceptActions({ group, problem }: Place) {
         </Button>
       )}
       {problem.accepted && hasOtherFiles && (
-        <Button variant="quiet" onClick={() => stop(group.places)}>
-          Stop in all {countOf(group.places.length, 'place')}…
+        <Button onClick={() => stop(group.places)}>
+          Stop in every place…
         </Button>
       )}
       {!problem.accepted && canBeAccepted(problem) && (

@@ -4,8 +4,7 @@ import { useMemo, useState } from 'react';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { joinSameFaults } from '../../shared/problem-groups.ts';
 import type { Snapshot } from '../../shared/workspace.ts';
-import { Button } from '../components/Button.tsx';
-import { countOf, formatNumber } from '../text/format.ts';
+import { countOf } from '../text/format.ts';
 import './AcceptedList.css';
 
 interface AcceptedList {
@@ -22,31 +21,18 @@ export function useAcceptedList({ accepted }: Snapshot, first: Diagnostic | unde
   return { count, isShown, show };
 }
 
-export function AcceptedToggle({ count, isShown, show }: AcceptedList) {
+export function AcceptedBar({ count, isShown, show }: AcceptedList) {
   if (count === 0) return null;
+  const findings = countOf(count, 'finding');
   return (
-    <Button
-      icon={Check}
-      data-toggles="accepted"
-      aria-pressed={isShown}
-      title={isShown ? 'Go back to the problems' : 'List the accepted findings, with their reasons'}
-      onClick={() => show(!isShown)}
-    >
-      {formatNumber(count)} accepted
-    </Button>
-  );
-}
-
-export function AcceptedLink({ count, show }: AcceptedList) {
-  if (count === 0) return null;
-  return (
-    <>
-      {' '}
-      This workspace accepts{' '}
-      <button type="button" className="text-button" onClick={() => show(true)}>
-        {countOf(count, 'finding')}
+    <div className="accepted-bar inline" data-shown={isShown}>
+      <Check />
+      <span className="truncate">
+        {isShown ? `Showing the ${findings} that this workspace accepts.` : `This workspace accepts ${findings}.`}
+      </span>
+      <button type="button" className="text-button" onClick={() => show(!isShown)}>
+        {isShown ? 'Back to the problems' : 'Show accepted'}
       </button>
-      .
-    </>
+    </div>
   );
 }

@@ -1,7 +1,6 @@
 import { FileLock, ShieldCheck } from 'lucide-react';
 import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
 import { mayChangeMeaning } from '../../shared/fix-rules.ts';
-import { revealInvisible } from '../../shared/invisible.ts';
 import { type ProblemGroup, toolNamesOf } from '../../shared/problem-groups.ts';
 import { DIAGNOSTIC_CODES, type DiagnosticCode } from '../../shared/vocabulary.ts';
 import { Button } from '../components/Button.tsx';
@@ -97,7 +96,7 @@ export function ProblemDetail({
         ))}
         {problem.accepted && (
           <p className="problem-reason">
-            <strong>Accepted in dotdeck.toml:</strong> {revealInvisible(problem.accepted)}
+            <strong>Accepted in dotdeck.toml:</strong> {problem.accepted}
           </p>
         )}
         <div className="inline wrap problem-actions">

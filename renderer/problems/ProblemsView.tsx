@@ -27,7 +27,7 @@ import { proposeEdit } from '../state/plans.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { countOf, formatNumber } from '../text/format.ts';
 import { matcher } from '../text/search.ts';
-import { AcceptedLink, AcceptedToggle, useAcceptedList } from './AcceptedList.tsx';
+import { AcceptedBar, useAcceptedList } from './AcceptedList.tsx';
 import { ProblemDetail } from './ProblemDetail.tsx';
 import './ProblemsView.css';
 
@@ -75,7 +75,7 @@ function ProblemRow({ group: { severity, places } }: { group: ProblemGroup }) {
         </span>
         <span className="inline problem-code number">
           {places.some(({ fix }) => fix) && <Wrench role="img" aria-label="Has a quick fix" />}
-          <span className="truncate">{tools || code}</span>
+          <span className="truncate">{places[0].accepted ?? (tools || code)}</span>
         </span>
       </span>
     </>
@@ -119,7 +119,6 @@ export default function ProblemsView({ snapshot }: ViewProps) {
           onChange={(severity) => setFilters({ ...filters, severity })}
         />
         <span className="header-count number">{counts.map(({ text }) => text).join(' · ')}</span>
-        <AcceptedToggle {...accepted} />
         {fixable.length > 0 && !accepted.isShown && (
           <Button
             icon={Wrench}
@@ -130,6 +129,7 @@ export default function ProblemsView({ snapshot }: ViewProps) {
           </Button>
         )}
       </ViewHeader>
+      <AcceptedBar {...accepted} />
       {active ? (
         <SplitView
           detail={
@@ -158,7 +158,6 @@ export default function ProblemsView({ snapshot }: ViewProps) {
       ) : (
         <NoEntries kinds={[]} icon={CircleCheck} title="No problems">
           Dotdeck checks each file as you save it, and lists any problem here.
-          <AcceptedLink {...accepted} />
           <UnreadItemsLink />
         </NoEntries>
       )}

@@ -104,7 +104,7 @@ test('a warning is accepted with a reason, stays in sight, and is reported when 
   await expect(page.getByText('This workspace accepts 2 findings.')).toBeVisible();
   await expect(inSidebar).toHaveText('Problems');
 
-  await button(page, '2 accepted').click();
+  await button(page, 'Show accepted').click();
   await expect(details(page)).toContainText('Accepted in dotdeck.toml: For the services to come');
   world.write({ [settings]: world.read(settings).replaceAll('For the services to come', 'Typed by hand') });
   await expect(details(page)).toContainText('Typed by hand');

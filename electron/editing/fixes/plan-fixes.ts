@@ -8,6 +8,7 @@ import { editFrontMatter } from '../../formats/front-matter-edit.ts';
 import { readJson } from '../../formats/json.ts';
 import { editJson, type JsonEdit } from '../../formats/json-edit.ts';
 import { comparePositions, lastAtOrBefore } from '../../formats/positions.ts';
+import { withoutAccepted } from '../../inspection/accepted/index.ts';
 import { withoutHiddenText } from '../../protocol/checks/hidden-text.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { likelyTransport } from '../../protocol/kinds/mcp-server.ts';
@@ -190,7 +191,7 @@ export async function planSelectedFixes(
   const { config, diagnostics } = resolution;
   const chosen =
     only?.flatMap((position) => fixableAt(diagnostics, position)) ??
-    (await chooseFixes(config, diagnostics, { global })).together;
+    (await chooseFixes(config, await withoutAccepted(diagnostics, resolution), { global })).together;
   // Only a secret that becomes a reference is worth starting the login shell for.
   const lookUp = chosen.some(({ code }) => code === 'literal_secret') ? await loadLookUp() : undefined;
   return planFixes(resolution, chosen, lookUp, { sparesIgnored: false });

@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { NEVER_ACCEPTED } from '../../../shared/accepted.ts';
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
+import { revealInvisible } from '../../../shared/invisible.ts';
 import { DIAGNOSTIC_CODES, type DiagnosticCode } from '../../../shared/vocabulary.ts';
 import { FILE_START, type Position, quote, ReadError, Report } from '../../base/diagnostics.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
@@ -14,7 +15,7 @@ export interface Acceptance extends Position {
   code: DiagnosticCode;
   /** The path is relative to the workspace, and has forward slashes. */
   path: string;
-  /** The reason may be shown: its secrets are masked. */
+  /** The reason may be shown: its secrets are masked, and its invisible characters spelt out. */
   reason: string;
   /** The repository alone does not have this finding. It came with someone's home, personal files or start folder. */
   isLocal: boolean;
@@ -94,7 +95,7 @@ export function readAcceptedFile(saved: string, file: string): AcceptedFile {
         const [at, fault] = [[table, name, written], whyNotAcceptance(written, reason)];
         if (fault) warn('invalid_value', fault, ...at);
         else {
-          const [shown, isLocal] = [maskLiteralSecrets(String(reason).trim()), table === TABLES.local];
+          const [shown, isLocal] = [revealInvisible(maskLiteralSecrets(String(reason).trim())), table === TABLES.local];
           found.acceptances.push({ code, path: normalizePath(written), reason: shown, isLocal, at, ...locate(at) });
         }
       }

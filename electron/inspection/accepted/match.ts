@@ -8,14 +8,13 @@ import { losesWholeFile } from '../../../shared/vocabulary.ts';
 import { diagnostic, quote } from '../../base/diagnostics.ts';
 import { realPathOf } from '../../fs/follow-links.ts';
 import type { TeamSettingsFile } from '../../protocol/discovery/explorer.ts';
-import { sortDiagnostics } from '../../protocol/merge.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import { type Acceptance, type AcceptedFile, readAcceptedFile } from './file.ts';
 
 let lastRead: (TeamSettingsFile & { found: AcceptedFile }) | undefined;
 
 /** The window asks at every change of a workspace, and the file is seldom the one that changed. */
-export function acceptedFileOf({ scan: { teamSettings: file } }: Resolution): AcceptedFile {
+function acceptedFileOf({ scan: { teamSettings: file } }: Resolution): AcceptedFile {
   if (!file || file.problem) return { acceptances: [], problems: file?.problem ? [file.problem] : [] };
   if (lastRead?.text !== file.text || lastRead.path !== file.path)
     lastRead = { ...file, found: readAcceptedFile(file.text, file.path) };
@@ -30,12 +29,10 @@ export const keyOfFinding = ({ code, source }: Diagnostic) => keyAt(code, source
 export const keyOfAcceptance = ({ code, path: name }: Acceptance, { config }: Resolution) =>
   keyAt(code, path.resolve(config.workspace ?? '', name));
 
-/** The result has the accepted ones marked, and the problems of `dotdeck.toml` added. */
-export function markAccepted(
-  diagnostics: readonly Diagnostic[],
-  resolution: Resolution,
-): { diagnostics: Diagnostic[]; unmatched: Acceptance[] } {
-  const { acceptances, problems } = acceptedFileOf(resolution);
+export function matchAccepted(diagnostics: readonly Diagnostic[], resolution: Resolution, { isPackage = false } = {}) {
+  const { problems, ...file } = acceptedFileOf(resolution);
+  // In a check of the whole repository, a package speaks only for its own folder.
+  const acceptances = file.acceptances.filter((each) => !isPackage || each.path.split('/')[0] !== '..');
   const byKey = Map.groupBy(acceptances, (each) => keyOfAcceptance(each, resolution));
   const codes = new Set(acceptances.map(({ code }) => code));
   const unmatched = new Set(acceptances);
@@ -51,21 +48,31 @@ export function markAccepted(
     else if (canBeAccepted(own) && ofTools.every((each) => reasons.get(each)))
       reasons.set(own, reasons.get(own) ?? reasons.get(ofTools[0] ?? own));
   }
-  const marked = diagnostics.map((each) => (reasons.get(each) ? { ...each, accepted: reasons.get(each) } : each));
-  return {
-    diagnostics: problems.length > 0 ? sortDiagnostics([...marked, ...problems]) : marked,
-    unmatched: [...unmatched],
-  };
+  return { reasons, problems, unmatched: [...unmatched] };
 }
+
+/** The result has the accepted ones marked, and the problems of `dotdeck.toml` added. */
+export function markAccepted(
+  diagnostics: readonly Diagnostic[],
+  resolution: Resolution,
+  options?: { isPackage: boolean },
+): { diagnostics: Diagnostic[]; unmatched: Acceptance[] } {
+  const { reasons, problems, unmatched } = matchAccepted(diagnostics, resolution, options);
+  const marked = diagnostics.map((each) => (reasons.get(each) ? { ...each, accepted: reasons.get(each) } : each));
+  return { diagnostics: [...marked, ...problems], unmatched };
+}
+
+const isIncomplete = (findings: readonly Diagnostic[]) => findings.some(({ code }) => code === 'tools_not_checked');
 
 /** Every machine has these findings. The result is undefined where they cannot be told, as in a folder that holds the home. */
 export async function findingsOfRepository({ config }: Resolution): Promise<Diagnostic[] | undefined> {
-  const { repositoryAlone } = await import('../repository-alone.ts');
-  const { findingsAlone } = await import('../findings-alone.ts');
+  const [{ repositoryAlone }, { findingsAlone }] = await Promise.all([
+    import('../repository-alone.ts'),
+    import('../findings-alone.ts'),
+  ]);
   try {
-    const alone = repositoryAlone(config.workspace ?? config.userHome, { isExact: true });
-    const { inspection, diagnostics } = await findingsAlone(alone);
-    return inspection && diagnostics;
+    const { diagnostics } = await findingsAlone(repositoryAlone(config.workspace ?? config.userHome, { isExact: true }));
+    return isIncomplete(diagnostics) ? undefined : diagnostics;
   } catch (error) {
     if (error instanceof DotdeckError) return undefined;
     throw error;
@@ -88,7 +95,7 @@ export async function findUnmatched(
   resolution: Resolution,
 ): Promise<Diagnostic[]> {
   const file = resolution.scan.teamSettings?.path;
-  if (!file || unmatched.length === 0 || here.some(({ code }) => code === 'tools_not_checked')) return [];
+  if (!file || unmatched.length === 0 || isIncomplete(here)) return [];
   const findings = resolution.config.isAlone ? here : await findingsOfRepository(resolution);
   if (!findings) return [];
   const found = new Set(findings.map(keyOfFinding));
