@@ -1,4 +1,5 @@
 // `check --accept` writes the findings that it is given into `dotdeck.toml`.
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { canBeAccepted } from '../../shared/accepted.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
@@ -25,9 +26,9 @@ function matcherOf(written: string, bases: readonly string[]): (finding: Diagnos
   if (Object.hasOwn(DIAGNOSTIC_CODES, written)) return ({ code }) => code === written;
   const [, name = written, line, column] = /^(.+?)(?::(\d+)(?::(\d+))?)?:?$/.exec(written) ?? [];
   const candidates = bases.map((base) => path.resolve(expandPath(name, base, userHomeOf(process.env))));
-  const file = candidates.map((each) => realPathOf(each)).find(Boolean);
+  const file = realPathOf(candidates.find((each) => existsSync(each)) ?? candidates[0] ?? name);
   return ({ source }) =>
-    (file ? realPathOf(source.path) === file : candidates.includes(source.path)) &&
+    (file ? realPathOf(source.path) === file : source.path === candidates[0]) &&
     (!line || source.line === Number(line)) &&
     (!column || source.column === Number(column));
 }
@@ -56,10 +57,17 @@ export async function accept(diagnostics: Diagnostic[], resolution: Resolution, 
     return note(chosen.size > 0 ? 'That is accepted already.' : 'The workspace has no warning to accept.');
   const view = await editing.propose(await planAcceptance(resolution, findings, reason));
   if (view.createsFolder && !options.create && !options.dryRun)
-    throw new DotdeckError('needs_create', `Accepted findings are kept in ${view.createsFolder}, which does not exist. Add --create to make it.`);
+    throw new DotdeckError(
+      'needs_create',
+      `Accepted findings are kept in ${view.createsFolder}, which does not exist. Add --create to make it.`,
+    );
   // A diff must not get into what a program reads.
   if (!options.json && (options.format ?? 'text') === 'text')
-    return showAndApply(view, options, view.createsFolder && !options.create ? 'pass --create in place of --dry-run' : undefined);
+    return showAndApply(
+      view,
+      options,
+      view.createsFolder && !options.create ? 'pass --create in place of --dry-run' : undefined,
+    );
   if (!options.dryRun) await editing.apply(view.id, { create: options.create });
   for (const text of view.notes) note(text);
 }

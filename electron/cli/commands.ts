@@ -113,10 +113,17 @@ add(program, 'check', 'list the problems; exit 1 on any error', async () => chec
   .option('--fix', "make the workspace's fixes that cannot change the meaning, and show the diff")
   .option('--global', "with --fix: also fix the user's own files, such as ~/.agents")
   .addOption(
-    new Option('--accept [reason]', "accept the workspace's warnings in .agents/dotdeck.toml, for a reason that you must give").conflicts(['fix', 'global']),
+    new Option(
+      '--accept [reason]',
+      "accept the workspace's warnings in .agents/dotdeck.toml, for a reason that you must give",
+    ).conflicts(['fix', 'global']),
   )
   .option('--create', 'with --accept: create the .agents folder if there is none')
-  .option('--only <file:line>', 'fix or accept at this place alone; --accept also takes a file or a code; may be repeated', collect)
+  .option(
+    '--only <file:line>',
+    'fix or accept at this place alone; --accept also takes a file or a code; may be repeated',
+    collect,
+  )
   .option('--dry-run', 'only show the diff that --fix or --accept would make');
 const diffing = 'show what the agents get now that they did not get at a git revision';
 add(program, 'diff <ref>', diffing, async () => (await import('./diff.ts')).diff).addOption(

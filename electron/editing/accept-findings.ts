@@ -12,7 +12,8 @@ import { withAcceptances, withoutAcceptances } from '../inspection/accepted/edit
 import { type Acceptance, readAcceptedFile } from '../inspection/accepted/file.ts';
 import {
   describeUnmatched,
-  findingsOfRepository, findUnmatched,
+  findingsOfRepository,
+  findUnmatched,
   keyOfAcceptance,
   keyOfFinding,
 } from '../inspection/accepted/match.ts';

@@ -85,11 +85,7 @@ export function AcceptActions({ group, problem }: Place) {
           Stop accepting…
         </Button>
       )}
-      {problem.accepted && hasOtherFiles && (
-        <Button onClick={() => stop(group.places)}>
-          Stop in every place…
-        </Button>
-      )}
+      {problem.accepted && hasOtherFiles && <Button onClick={() => stop(group.places)}>Stop in every place…</Button>}
       {!problem.accepted && canBeAccepted(problem) && (
         <Button icon={Check} onClick={() => setAsked({ group, problem })}>
           Accept…

@@ -7,7 +7,9 @@ import { type Files, markdown, type World } from '../support/world.ts';
 const SETTINGS = `${LOCAL}/dotdeck.toml`;
 const GATE = ['check', '--scope', 'workspace', '--fail-on', 'warning'];
 const QUICK = server({ command: 'x', timeout: 30 });
-const rule = (name: string, globs: string) => ({ [`ws/.cursor/rules/${name}.mdc`]: markdown(`globs: ${globs}`, 'Hi.') });
+const rule = (name: string, globs: string) => ({
+  [`ws/.cursor/rules/${name}.mdc`]: markdown(`globs: ${globs}`, 'Hi.'),
+});
 
 function repository(files: Files) {
   const world = scratchWorld(files);
@@ -47,7 +49,9 @@ test('--only takes a code, a file or a line, and neither an error nor a finding 
     expect((await world.run(['check', '--accept', 'No', '--only', only])).code).toBe(2);
   await world.run(['check', '--accept', 'Yes', '--only', 'short_timeout', '--only', '.cursor/rules/go.mdc:1']);
   const byHand = '"../home/.agents/mcp.json" = "No"\n[accepted.parse_error]\n".agents/models.json" = "No"\n';
-  world.write({ [SETTINGS]: world.read(SETTINGS).replace('\n\n[accepted.unmatched', `\n${byHand}[accepted.unmatched`) });
+  world.write({
+    [SETTINGS]: world.read(SETTINGS).replace('\n\n[accepted.unmatched', `\n${byHand}[accepted.unmatched`),
+  });
   expect(await found(world, '--verbose')).toEqual([
     'error parse_error',
     'warning short_timeout',
@@ -96,7 +100,7 @@ test("the gate at the root honours a package's own file, within that package", a
 
 test('a fault that Dotdeck and a tool share is accepted as one, by whichever link', async () => {
   const world = repository({
-    'ws/.github/copilot-instructions.md': 'Hi.',
+    'home/.copilot': { folder: true },
     'ws/.agents/shared/SKILL.md': markdown('name: a\ndescription: Use when: asked'),
     [`${LOCAL}/skills/a`]: { link: '../shared' },
   });

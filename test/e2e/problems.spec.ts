@@ -85,7 +85,10 @@ test('a repeated problem is one row, which names its tools and opens and fixes e
   await expect(page.getByText('No problems')).toBeVisible();
 });
 
-test('a warning is accepted with a reason, stays in sight, and is reported when it has gone', async ({ world, launch }) => {
+test('a warning is accepted with a reason, stays in sight, and is reported when it has gone', async ({
+  world,
+  launch,
+}) => {
   const rule = (globs: string) => markdown(`globs: ${globs}`, 'Be brief.');
   const settings = 'ws/.agents/dotdeck.toml';
   world.write({ 'ws/.cursor/rules/go.mdc': rule('*.go'), 'ws/.cursor/rules/rust.mdc': rule('*.rs') });

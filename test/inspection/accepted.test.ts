@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { withAcceptances, withoutAcceptances } from '../../electron/inspection/accepted/edit.ts';
 import { parseAccepted, readAcceptedFile } from '../../electron/inspection/accepted/file.ts';

@@ -71,7 +71,9 @@ export async function findingsOfRepository({ config }: Resolution): Promise<Diag
     import('../findings-alone.ts'),
   ]);
   try {
-    const { diagnostics } = await findingsAlone(repositoryAlone(config.workspace ?? config.userHome, { isExact: true }));
+    const { diagnostics } = await findingsAlone(
+      repositoryAlone(config.workspace ?? config.userHome, { isExact: true }),
+    );
     return isIncomplete(diagnostics) ? undefined : diagnostics;
   } catch (error) {
     if (error instanceof DotdeckError) return undefined;

@@ -15,7 +15,7 @@ import type { AgentFile, Start } from './loader.ts';
 const ENTRY_FILE = /(\.(instructions|prompt|agent|chatmode))?\.(mdc?|markdown|toml|txt)$/i;
 const SKILL_FILE = /^skills?\.md$/i;
 const SETTINGS_FILE = /^(settings(\.local)?|config|hooks|mcp([_-]config)?)\.(jsonc?|toml)$/;
-const DATA_FILE = /(?<!package(-lock)?|tsconfig)\.(jsonc?|toml|ya?ml)$/;
+const DATA_FILE = /(?<!package(-lock)?|tsconfig|^dotdeck)\.(jsonc?|toml|ya?ml)$/;
 
 /** These names mark an agent file wherever it lies, as in a skill that the repository ships to its own users. */
 const STRAY_FILES: [RegExp, LoadedKind][] = [
