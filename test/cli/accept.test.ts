@@ -100,8 +100,8 @@ test("the gate at the root honours a package's own file, within that package", a
 
 test('a fault that Dotdeck and a tool share is accepted as one, by whichever link', async () => {
   const world = repository({
-    'home/.copilot': { folder: true },
-    'ws/.agents/shared/SKILL.md': markdown('name: a\ndescription: Use when: asked'),
+    'home/.codex': { folder: true },
+    'ws/.agents/shared/SKILL.md': markdown('name: a\ndescription: "a" b'),
     [`${LOCAL}/skills/a`]: { link: '../shared' },
   });
   await world.run(['check', '--accept', 'Known']);
