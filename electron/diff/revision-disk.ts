@@ -135,11 +135,12 @@ export function listingOf({ root, entries }: Tree): RepositoryListing {
   for (const [at, entry] of entries) {
     const name = path.sep === '/' ? at.slice(start) : at.slice(start).replaceAll(path.sep, '/');
     if (entry.type !== 'folder') listing.files.push(name);
-    else if (entry.children.length > 0 || at === root) {
+    else {
       listing.folders.push(name);
       if (entry.children.some((child) => isAgentName(path.basename(child.path)))) listing.agentFolders.push(at);
     }
   }
+  listing.files.sort();
   listing.agentFolders.sort();
   return listing;
 }

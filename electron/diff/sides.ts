@@ -82,6 +82,8 @@ async function sideOf({ root, config, options }: RepositoryAlone, disk: Disk, ea
 async function readSides(alone: RepositoryAlone, commit: string): Promise<Sides> {
   const { root, options } = alone;
   const trees = await readTrees(root, commit);
+  // A workspace that is newer than the revision was empty then, which is no fault.
+  if (!trees.revision.entries.has(options.cwd)) trees.revision.folderAt(options.cwd);
   const { hides = () => false, list } = options;
   try {
     const leftOut = listingOf(trees.leftOut);

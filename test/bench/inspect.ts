@@ -49,13 +49,13 @@ const KINDS: [number, string, (name: string, index: number) => Files[string]][] 
   [10, '.opencode/agents/agent-#.md', (_, index) => agent(`agent-${index}`)],
 ];
 
-function generateRepository(world: World): void {
+export function generateRepository(world: World, allFiles = ALL_FILES): void {
   world.write({ 'ws/.git/HEAD': '', 'ws/.gitignore': 'node_modules/\ndist/\nCLAUDE.local.md\n' });
   for (const [count, pattern, content] of KINDS) {
     for (let index = 0; index < count; index += 1)
       world.write({ [`ws/${pattern.replace('#', String(index))}`]: content(`job ${index}`, index) });
   }
-  for (let index = 0; index < (ALL_FILES - AGENT_FILES) / FILES_A_FOLDER; index += 1) {
+  for (let index = 0; index < (allFiles - AGENT_FILES) / FILES_A_FOLDER; index += 1) {
     const folder = world.path(`ws/packages/package-${index % PACKAGES}/src/area-${index % 17}/part-${index}`);
     fs.mkdirSync(folder, { recursive: true });
     for (let file = 0; file < FILES_A_FOLDER; file += 1) fs.writeFileSync(`${folder}/file-${file}.ts`, '');

@@ -3,6 +3,7 @@ import os from 'node:os';
 import { parseArgs } from 'node:util';
 import { longChat } from './chat.ts';
 import { check1000, check10000 } from './check.ts';
+import { diffLarge, diffSmall } from './diff.ts';
 import { exporting } from './export.ts';
 import { growth } from './growth.ts';
 import { inspectAll } from './inspect.ts';
@@ -22,6 +23,8 @@ const BENCHMARKS: Record<string, Benchmark> = {
   'check-1000': check1000,
   'check-10000': check10000,
   inspect: inspectAll,
+  diff: diffLarge,
+  'diff-small': diffSmall,
   export: exporting,
   save: oneSave,
   launch,

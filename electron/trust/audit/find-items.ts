@@ -48,7 +48,7 @@ export async function findItems(options: InspectOptions): Promise<Findings> {
     async list(root, ...rest) {
       const listing = await list(root, ...rest);
       // A revision's listing has all that it tracks, and the index is not its own.
-      return overlay?.trackedNames ? listing : withTrackedFiles(listing, root);
+      return overlay?.trackedNames ? listing : withTrackedFiles(listing, root, overlay);
     },
   });
   const { files, start, tools, listing } = inspection;

@@ -4,11 +4,16 @@ import path from 'node:path';
 import { forEachInSlices } from '../../base/slices.ts';
 import { entryOnDisk } from '../../fs/follow-links.ts';
 import { trackedNames } from '../../fs/git-index.ts';
+import type { Overlay } from '../../fs/read.ts';
 import type { RepositoryListing } from '../../inspection/list-repository.ts';
 import { isAgentName } from '../../tools/load/agent-names.ts';
 import { locate } from '../file-hashes.ts';
 
-export async function withTrackedFiles(listing: RepositoryListing, root: string): Promise<RepositoryListing> {
+export async function withTrackedFiles(
+  listing: RepositoryListing,
+  root: string,
+  overlay?: Overlay,
+): Promise<RepositoryListing> {
   // A repository that is too large to list has no folders, and its gap says so.
   if (listing.folders.length === 0) return listing;
   const [files, folders, agentFolders] = [
@@ -32,7 +37,7 @@ export async function withTrackedFiles(listing: RepositoryListing, root: string)
       // A sparse checkout lacks some files, and an index that was made by hand may name any path.
       if (name.split(/[/\\]/).some((part) => /^\.{0,2}$/.test(part))) return;
       const file = path.join(root, name);
-      const { type } = entryOnDisk(file);
+      const { type } = overlay?.plannedAt(file) ?? entryOnDisk(file);
       if (type === 'folder' && locate(file)?.realPath === file) repositories.add(`${name}/`);
       if (type === 'absent' || type === 'folder') return;
       files.add(name);
@@ -42,5 +47,5 @@ export async function withTrackedFiles(listing: RepositoryListing, root: string)
       }
     });
   }
-  return { files: [...files], folders: [...folders], agentFolders: [...agentFolders].sort(), gaps };
+  return { files: [...files].sort(), folders: [...folders], agentFolders: [...agentFolders].sort(), gaps };
 }
