@@ -25,7 +25,9 @@ export const STRICTNESS_LEVELS = ['compatibility', 'strict'] as const;
 export const DIAGNOSTIC_CODES = {
   bare_variable: 'Variable without braces',
   broken_import: 'Import that is not loaded',
+  broken_link: 'Link to a missing file of the skill',
   collision: 'Same ID in two places',
+  conflict_marker: 'Unresolved merge conflict',
   conflicting_fields: 'Conflicting keys',
   credentials_link: 'Link to a credentials file',
   duplicate_id: 'Duplicate ID',

@@ -1,4 +1,4 @@
-import type { Report } from '../../base/diagnostics.ts';
+import type { Position, Report } from '../../base/diagnostics.ts';
 import { positionsIn } from '../../formats/positions.ts';
 
 // A joiner or a variation selector belongs to emoji and to many scripts, but a run of them spells a message.
@@ -17,15 +17,20 @@ export function findHiddenText(text: string): RegExpExecArray[] {
 }
 
 /** A model reads these characters, and a person who reviews the file does not see them. */
-export function checkHiddenText(text: string, report: Report): void {
+export function describeHiddenText(text: string): (Position & { message: string }) | undefined {
   const found = findHiddenText(text);
   const [first] = found;
-  if (!first) return;
+  if (!first) return undefined;
   const total = found.reduce((sum, [run]) => sum + [...run].length, 0);
   const code = `U+${first[0].codePointAt(0)?.toString(16).toUpperCase()}`;
   const what = total === 1 ? `an invisible character, ${code}` : `${total} invisible characters, the first ${code}`;
   const message = `This text holds ${what}. A model reads what you cannot see, so remove any that you did not mean.`;
-  report.add('warning', 'invisible_text', message, positionsIn(text)(first.index), {
-    fix: 'Remove the invisible characters',
-  });
+  return { message, ...positionsIn(text)(first.index) };
+}
+
+export const HIDDEN_TEXT_FIX = 'Remove the invisible characters';
+
+export function checkHiddenText(text: string, report: Report): void {
+  const found = describeHiddenText(text);
+  if (found) report.add('warning', 'invisible_text', found.message, found, { fix: HIDDEN_TEXT_FIX });
 }

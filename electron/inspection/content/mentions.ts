@@ -1,0 +1,116 @@
+// A skill's text names many paths. This file picks out those that it expects to be there, from the words alone.
+import path from 'node:path';
+import { unescape as unescapeUrl } from 'node:querystring';
+import type { Position } from '../../base/diagnostics.ts';
+import { fencesOf } from '../../formats/fences.ts';
+
+export interface Mention extends Position {
+  /** The path is relative and has forward slashes. It has no fragment, and no variable before it. */
+  target: string;
+  /** It is a Markdown link, follows a variable for the skill's folder, stands in a shell's block, or is only named. */
+  form: 'link' | 'variable' | 'command' | 'name';
+  /** The text offers the path as an example, or says that the file is yet to be made, or may be absent. */
+  isExcused: boolean;
+}
+
+/** A skill keeps its own files in folders of these names. */
+const RESOURCES = 'references?|scripts|assets|resources|templates|examples';
+export const RESOURCE_FOLDER = new RegExp(`^(?:${RESOURCES})$`, 'i');
+
+const SKILL_FOLDER = String.raw`(?:\$\{?(?:[A-Z]+_)?SKILL_(?:DIR|ROOT)\}?"?|\{baseDir\})/`;
+const NAME = String.raw`[\p{L}\p{N}_./%+-]{1,300}`;
+const PATTERNS = {
+  link: /(?:\]\(\s?|^ {0,3}\[[^\]^][^\]]{0,200}\]:[ \t]*(?=(?:<[^>]+>|\S+)(?:\s+["'(].*)?\s*$))(?:<([^<>]{1,300})>|((?:[^\s()]|\([^\s()]{0,50}\)){1,300})(?=\s*(?:["'()]|$)))/dg,
+  variable: new RegExp(`${SKILL_FOLDER}(${NAME})`, 'dgu'),
+  name: new RegExp(String.raw`(?<![\w./\\~$%}>@-])@?((?:\./|\.\./)?(?:${RESOURCES})/${NAME})`, 'dgiu'),
+};
+const MAY_MENTION = new RegExp(String.raw`\][(:]|(?:${RESOURCES}|DIR\}?"?|ROOT\}?"?)/`, 'i');
+const SHELL = /^(?:bash|sh|shell|zsh|console|powershell|!)$/;
+const INLINE_CODE = /(`+)[^`].{0,500}?\1/g;
+
+const NO_PATH = /^[/~]|[:*{}<>$[\]|…\\\p{Cc}]|\.\.\./u;
+const PLACEHOLDER =
+  /(?:^|[/_-])(?:foo|bar|baz|xxx+|your|my)(?:[/_.-]|$)|path\/to\/|(?:^|\/)(?:file_?name|file|name|topic)\.\w+$|YYYY|NNN/i;
+
+const WRITES =
+  /\b(?:(?:re)?(?:creat|generat|writ)(?:e|es|ed|ing|ten)|(?:sav|stor|produc|plac|mov)(?:e|es|ed)|(?:add|append|output|export|record|log|emit|dump|scaffold|download|extract)(?:s|ed)?|put|copy|make|touch)\b/gi;
+/** These words may stand between such a verb and the file that it makes. */
+const MADE = /^(?:.*\b(?:to|in|into|as|at|under|called|named)\b)?(?:\W|\b(?:an?|the|new|empty|file|script|it)\b)*$/i;
+const READS =
+  /\b(?:see|read|run|load|consult|follow(?:ing)?|refer|us(?:e|ing)|from|per|according|described|documented|shown|defined|listed|explained|specified|templates?|format|rules|guide\w*)\b/i;
+const MADE_AFTER =
+  /^\W*(?:(?:which|that|file|it) )?(?:(?:is|are|will be|gets) (?:\w+ )?(?:created|generated|written|saved|produced)\b|(?:created|generated|written) (?:by|on|at|when|during)\b|(?:if|when) (?:it |one |that file )?(?:exists|(?:is )?(?:present|available))|(?:already )?exists|does(?: not|n't) (?:yet )?exist|is (?:missing|absent)|optional\)|create it\b)/i;
+const WRITING_FLAG = /(?:\s>>?|\s-o|--out(?:put)?(?:-\w+)?|\btee|\btouch|\b(?:cp|mv) \S+)[ =]*["']?$/;
+const EXAMPLE = /\b(?:e\.g\b|for (?:example|instance)|such as|like\b|examples?\W{0,3}:|(?:would|might|could) )|❌|✅/i;
+const NEGATED = /\b(?:no|not|never|instead of|removed?|deleted?|formerly)\W*$/i;
+const LIST_ITEM = /^\s*(?:[*+-]|\d+[.)])\s/;
+
+/** A heading, a label or a table's cell before the path says what the file is about, and not what to do with it. */
+const clauseBefore = (before: string) => before.split(/(?<!e\.g|i\.e)[.!?;]\s|\||\s[-–—→]\s/).at(-1) ?? '';
+
+function saysToMake(clause: string): boolean {
+  const verb = [...clause.matchAll(WRITES)].at(-1);
+  const between = verb ? clause.slice(verb.index + verb[0].length) : '';
+  return verb !== undefined && MADE.test(between) && !READS.test(between);
+}
+
+/** `intro` is the line that leads into the list in which the path stands. */
+function isExcused(before: string, after: string, intro: string): boolean {
+  // A link's own words, and the other paths of a series, say nothing about this one.
+  const clause = clauseBefore(before.replace(/\[[^[\]]*\]\($/, '').replace(/`[^`\s]*\/[^`\s]*`(?:,? (?:and|or)\b)?/g, ''));
+  if (saysToMake(clause) || EXAMPLE.test(clause) || NEGATED.test(clause)) return true;
+  if (WRITING_FLAG.test(before) || MADE_AFTER.test(after)) return true;
+  const leadsItem = /^[\W\d]*$/.test(clause) && intro !== '';
+  return leadsItem && saysToMake(clauseBefore(intro).replace(/\b(?:these|following|files|scripts)\b/gi, ''));
+}
+
+function targetOf(written: string, form: keyof typeof PATTERNS, after: string): string | undefined {
+  // A pattern or a placeholder goes on where the name seems to end.
+  if (form !== 'link' && /^(?:[{<[$]|\*(?![*\s]|$))/.test(after)) return undefined;
+  const bare = form === 'link' ? written.replace(/[#?].*|:\d+(?:-\d+)?$/, '').replace(/\\(?=[_()])/g, '') : written;
+  const target = unescapeUrl(bare.replace(/(?<=\w)\.$/, ''));
+  const isFile = /[^/.]\.[a-z][a-z\d]{0,7}$/i.test(target);
+  const isFolder = form === 'link' && RESOURCE_FOLDER.test(path.posix.normalize(target).split('/')[0] ?? '');
+  return (isFile || isFolder) && !NO_PATH.test(target) ? target : undefined;
+}
+
+const blank = (text: string) => text.replace(/[^\n]/g, ' ');
+/** Words further from a path than this say nothing of it, and a very long line costs no more for it. */
+const CONTEXT = 200;
+
+/** The text has `\n` line endings. The mentions are in the order of their lines. */
+export function mentionsIn(text: string): Mention[] {
+  if (!(text.includes('/') || text.includes(']')) || !MAY_MENTION.test(text)) return [];
+  const lines = text.replace(/<!--[^`]{0,2000}?-->/g, blank).split('\n');
+  const fences = fencesOf(lines);
+  const found: Mention[] = [];
+  let intro = '';
+  for (const [index, line] of lines.entries()) {
+    const fence = fences[index];
+    const isItem = LIST_ITEM.test(line);
+    if (!isItem && line.trim()) intro = /:\W*$/.test(line) ? line.slice(-CONTEXT) : '';
+    if ((fence !== undefined && !SHELL.test(fence)) || !MAY_MENTION.test(line)) continue;
+    let rest = line;
+    for (const form of ['link', 'variable', 'name'] as const) {
+      const searched = form !== 'link' ? rest : fence === undefined ? line.replace(INLINE_CODE, blank) : '';
+      for (const match of searched.matchAll(PATTERNS[form])) {
+        const [start = 0, end = 0] = match.indices?.[1] ?? match.indices?.[2] ?? [];
+        const written = line.slice(start, end);
+        const from = form === 'link' ? start : match.index;
+        const [before, after] = [line.slice(Math.max(0, from - CONTEXT), from), line.slice(end, end + CONTEXT)];
+        const target = targetOf(written, form, after);
+        if (!target) continue;
+        found.push({
+          target,
+          form: form === 'name' && fence !== undefined ? 'command' : form,
+          isExcused: PLACEHOLDER.test(target) || isExcused(before, after, isItem ? intro : ''),
+          line: index + 1,
+          column: from + 1,
+        });
+      }
+      // A link has been dealt with, its words included, and a link in code is an example.
+      if (form === 'link') rest = line.replace(/\[[^[\]]{0,300}\]\((?![${])[^)]{0,500}\)|\w{1,10}:\/\/\S+/g, blank);
+    }
+  }
+  return found;
+}
