@@ -135,6 +135,9 @@ export async function checkText(context: EditContext, named: string, text: strin
     const found = sources.find((source) => source.path === file.path);
     return found ? { ...each, source: { line: 1, column: 1, ...found } } : [];
   });
-  const open = await withoutAccepted([...own, ...ofTools.diagnostics], resolution);
+  // The scan looks for invisible characters too.
+  const isNews = ({ code }: Preview['diagnostics'][number]) =>
+    code !== 'invisible_text' || !own.some((each) => each.code === code);
+  const open = await withoutAccepted([...own, ...ofTools.diagnostics.filter(isNews)], resolution);
   return { effects: [...ofTools.effects, ...effects], diagnostics: open };
 }

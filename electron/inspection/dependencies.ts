@@ -71,6 +71,11 @@ export class Dependencies {
     }
   }
 
+  /** A change to one of these real files counts where its folder is watched anyway. They get no watch of their own. */
+  heed(files: Iterable<string>): void {
+    for (const file of files) this.#texts.set(file.toLowerCase(), file);
+  }
+
   /** A failure to watch such a folder would leave the answer behind the disk. */
   isListed(folder: string): boolean {
     return this.#listed.has(folder);

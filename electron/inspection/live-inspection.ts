@@ -5,13 +5,15 @@ import { setImmediate } from 'node:timers/promises';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { InspectionView, ToolStart } from '../../shared/inspection.ts';
-import { forEachInSlices } from '../base/slices.ts';
+import { forEachInSlices, runInSlices } from '../base/slices.ts';
 import { isInside } from '../fs/confinement.ts';
 import { realPathOf } from '../fs/follow-links.ts';
 import { warnOfFailure } from '../protocol/resolution-source.ts';
 import { FolderWatches, isDenied, type WatchFailure, type WatchSystem } from '../protocol/watch/folder-watches.ts';
 import { RETRY_MS, watchWarning } from '../protocol/watch/live-resolution.ts';
 import { isFolder } from '../protocol/watch/targets.ts';
+import type { Resolution } from '../protocol/resolve.ts';
+import { type Content, findContentProblems } from './content/problems.ts';
 import { Dependencies, revisionAt, type Staleness } from './dependencies.ts';
 import { type Inspection, inspectTools } from './inspect-tools.ts';
 import { listRepository, type RepositoryListing } from './list-repository.ts';
@@ -44,6 +46,8 @@ interface Pass {
 
 export interface LiveInspectionOptions<Made extends Study> {
   inspect: InspectOptions;
+  /** The content of Dotdeck's own entries is checked too, wherever they lie. */
+  resolution?(): Resolution | undefined;
   /** Once it has been asked for, the study is made again after each pass, for the default start. */
   makeStudy(options: InspectOptions): Promise<Made>;
   /** The study has been made again, or has failed. */
@@ -70,7 +74,7 @@ const shownIn = ({ named }: Pick<Answer, 'named'>) => [...named.values()].flatMa
 const noLongerWanted = () =>
   new DotdeckError('cancelled', 'The tools were not inspected, since that is no longer wanted.');
 
-async function outcomeOf(inspection: Inspection): Promise<Outcome> {
+async function outcomeOf(inspection: Inspection, content?: Content): Promise<Outcome> {
   const digest = createHash('sha1').update(JSON.stringify([inspection.examined, startFoldersOf(inspection)]));
   const tools: Answer['tools'] = [];
   await forEachInSlices(Object.values(inspection.tools), (inspected) => {
@@ -79,6 +83,9 @@ async function outcomeOf(inspection: Inspection): Promise<Outcome> {
     digest.update(JSON.stringify(view));
   });
   const named = namedFilesOf(inspection);
+  // A skill's other pages are no entries, and may be shown for the sake of their problems.
+  for (const { diagnostic } of content?.problems ?? [])
+    named.set(diagnostic.source.path, { realPath: inspection.files.realPath(diagnostic.source.path) });
   await forEachInSlices(shownIn({ named }), (file) => digest.update(revisionAt(file)));
   return { answer: { inspection, tools, named }, fingerprint: digest.digest('hex') };
 }
@@ -111,6 +118,7 @@ export class LiveInspection<Made extends Study> {
   #restsUntil = 0;
   #busySince = 0;
   #problems: Diagnostic[] = [];
+  #content: Content | undefined;
   #watchFailure: WatchFailure | undefined;
   #hasSpareWatches = true;
 
@@ -296,8 +304,8 @@ export class LiveInspection<Made extends Study> {
       const earlier = this.#outcomes.get(key)?.answer?.inspection;
       const inspection = await inspectTools({ ...this.#optionsFor(cwd, earlier), assumeTrusted });
       await setImmediate();
-      if (key === DEFAULT) this.#problems = findToolProblems(inspection).map((problem) => problem.diagnostic);
-      const outcome = await outcomeOf(inspection);
+      if (key === DEFAULT) await this.#findProblems(inspection);
+      const outcome = await outcomeOf(inspection, key === DEFAULT ? this.#content : undefined);
       signal.throwIfAborted();
       return outcome;
     } catch (error) {
@@ -311,11 +319,19 @@ export class LiveInspection<Made extends Study> {
     }
   }
 
+  async #findProblems(inspection: Inspection): Promise<void> {
+    const options = { resolution: this.#options.resolution?.(), earlier: this.#content };
+    const ofTools = findToolProblems(inspection);
+    this.#content = await runInSlices(findContentProblems(inspection, options));
+    this.#problems = [...ofTools, ...this.#content.problems].map((problem) => problem.diagnostic);
+  }
+
   async #watch({ startedAt, staleness: cause }: Pass): Promise<void> {
     // After a failure the old watches stay, so that the change which removes its cause is noticed.
     if (!this.latest || this.#closing.signal.aborted) return;
     const dependencies = new Dependencies();
     await forEachInSlices(this.answers, (answer) => dependencies.add(answer.inspection, shownIn(answer)));
+    dependencies.heed(this.#content?.restsOn ?? []);
     const study = this.latestStudy;
     if (study) dependencies.add(study.inspection, study.texts);
     const before = this.#dependencies;

@@ -161,6 +161,7 @@ export class WorkspaceTools extends EventEmitter<Events> {
 
     const live = new LiveInspection({
       inspect: options,
+      resolution: () => this.#workspace.state.activation?.resolution,
       makeStudy: async (each) => (await import('./audit-study.ts')).auditStudyOf(each, this.#services),
       onStudy: () => this.emit('audited'),
       onChange: () => this.emit('change'),

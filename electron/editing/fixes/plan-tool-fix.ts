@@ -8,7 +8,9 @@ import { ReadError } from '../../base/diagnostics.ts';
 import { isInside, isInsideAny } from '../../fs/confinement.ts';
 import { folderLinkTarget } from '../../fs/platform-links.ts';
 import type { Inspection } from '../../inspection/inspect-tools.ts';
-import { findToolProblems } from '../../inspection/problems.ts';
+import { runToEnd } from '../../base/slices.ts';
+import { findContentProblems } from '../../inspection/content/problems.ts';
+import { findToolProblems, type ToolProblem } from '../../inspection/problems.ts';
 import { layerOf } from '../../inspection/views.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import { isToolFolderName } from '../../tools/load/agent-names.ts';
@@ -103,11 +105,15 @@ export function fixOfEntry({ tools }: Inspection, named: Extract<Edit, { type: '
 const oneAtATime = () =>
   new DotdeckError('refused', 'A fix for another tool changes what that tool loads, so it is chosen alone.');
 
+/** The problems of content are those of this one file. */
+function problemsOf(inspection: Inspection, file: string): ToolProblem[] {
+  const content = runToEnd(findContentProblems(inspection, { only: inspection.files.realPath(file) }));
+  return [...findToolProblems(inspection), ...content.problems];
+}
+
 export function fixOfProblem(inspection: Inspection, [asked, ...others]: readonly Diagnostic[]): ToolFix {
   if (others.length > 0) throw oneAtATime();
-  const found = findToolProblems(inspection).find(
-    ({ diagnostic }) => asked && identify(diagnostic) === identify(asked),
-  );
+  const found = asked && problemsOf(inspection, asked.source.path).find(({ diagnostic }) => identify(diagnostic) === identify(asked));
   if (!found?.fix) throw fixGone();
   return found.fix;
 }
@@ -119,7 +125,7 @@ export function fixAtPosition(
   missing: FilePosition,
 ): ToolFix {
   const { fix, isFixGlobal } =
-    findToolProblems(inspection).find((each) => each.fix && isAt(each.diagnostic, missing)) ?? {};
+    problemsOf(inspection, missing.file).find((each) => each.fix && isAt(each.diagnostic, missing)) ?? {};
   if (!fix)
     throw new DotdeckError(
       'not_found',

@@ -11,9 +11,10 @@ import { splice } from '../../formats/text-edit.ts';
 import { readToml } from '../../formats/toml.ts';
 import { setTomlValue } from '../../formats/toml-edit.ts';
 import { isYamlSyntax } from '../../formats/yaml.ts';
+import { withoutHiddenText } from '../../protocol/checks/hidden-text.ts';
 import type { ToolFix } from '../../tools/load/loader.ts';
 
-export type TextFix = Extract<ToolFix, { type: 'addLine' | 'setKey' | 'renameKey' | 'removeByteOrderMark' }>;
+export type TextFix = Extract<ToolFix, { type: 'addLine' | 'setKey' | 'renameKey' | 'removeByteOrderMark' | 'removeHiddenText' }>;
 
 const isJson = (file: string) => /\.jsonc?$/i.test(file);
 const isToml = (file: string) => /\.toml$/i.test(file);
@@ -78,6 +79,8 @@ export function fixedText(saved: string, fix: TextFix): string {
       return addLine(saved, fix.line);
     case 'removeByteOrderMark':
       return saved.replace(/^\ufeff/, '');
+    case 'removeHiddenText':
+      return withLineEndingsOf(saved, withoutHiddenText(toPlainText(saved)));
     case 'renameKey':
       return renameKey(saved, fix);
     case 'setKey':

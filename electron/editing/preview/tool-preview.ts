@@ -5,6 +5,8 @@ import { readDocument } from '../../formats/front-matter-edit.ts';
 import { parseJson } from '../../formats/json.ts';
 import { parseToml } from '../../formats/toml.ts';
 import type { Inspection } from '../../inspection/inspect-tools.ts';
+import { runToEnd } from '../../base/slices.ts';
+import { findContentProblems } from '../../inspection/content/problems.ts';
 import { findToolProblems } from '../../inspection/problems.ts';
 import { layerOf } from '../../inspection/views.ts';
 import type { Step } from '../plan/plan.ts';
@@ -30,7 +32,8 @@ export function syntaxErrorsOf(inspection: Inspection, file: string, text: strin
 export async function previewForTools(before: Inspection, steps: readonly Step[], file: string): Promise<Preview> {
   const after = await inspectAfter(before, steps);
   const realPath = after.files.realPath(file);
-  const diagnostics = findToolProblems(after).flatMap(({ diagnostic: found }) =>
+  const content = runToEnd(findContentProblems(after, { only: realPath }));
+  const diagnostics = [...findToolProblems(after), ...content.problems].flatMap(({ diagnostic: found }) =>
     after.files.realPath(found.source.path) === realPath ? { ...found, source: { ...found.source, path: file } } : [],
   );
   return { effects: toolEffectsBetween(before, after, steps), diagnostics };

@@ -109,19 +109,12 @@ export class Files {
   readonly #within: string | undefined;
   readonly #hides: FilesOptions['hides'];
   readonly #overlay: Overlay | undefined;
+  readonly #options: FilesOptions;
 
-  constructor({
-    repository,
-    trustedRoots = [],
-    agentFolders = [],
-    files = [],
-    within,
-    isAlone = false,
-    hides,
-    overlay,
-    earlier,
-    shared,
-  }: FilesOptions) {
+  constructor({ earlier, ...options }: FilesOptions) {
+    const { repository, trustedRoots = [], agentFolders = [], files = [], isAlone = false } = options;
+    const { within, hides, overlay, shared } = options;
+    this.#options = options;
     this.repositoryFiles = files;
     this.#within = within;
     this.isAlone = isAlone;
@@ -132,6 +125,11 @@ export class Files {
     this.#repository = repository;
     this.#allowed = repository === null ? [] : [repository, ...trustedRoots];
     this.agentFolders = agentFolders;
+  }
+
+  /** The result sees the same disk within the same bounds. What it is asked is not among this one's dependencies. */
+  apart(earlier?: Files): Files {
+    return new Files({ ...this.#options, earlier });
   }
 
   typeOf(file: string): Node['type'] {

@@ -122,4 +122,5 @@ type FixAction =
   | { type: 'setKey'; at: string[]; value: string | number | boolean | string[] | null }
   /** The key is a top-level one, in JSON or front matter. */
   | { type: 'renameKey'; from: string; to: string }
-  | { type: 'removeByteOrderMark' };
+  | { type: 'removeByteOrderMark' }
+  | { type: 'removeHiddenText' };
