@@ -120,19 +120,23 @@ async function listFiles(globs: readonly string[], { root, restart, ...options }
   }
 }
 
-/** The search ends at the first file that has one of these names, in any letter case, or lies in a folder that has. */
+/**
+ * The search ends at the first file that has one of these names, in any letter case, or lies in a folder that has.
+ * `skipped` is a glob, and `counts` may pass over a file by its name from the root.
+ */
 export async function holdsAnyOf(
   names: readonly string[],
   skipped: string,
   root: string,
   userHome: string,
+  counts: (name: string) => boolean = () => true,
 ): Promise<boolean> {
   const globs = names.flatMap((name) => [`--iglob=**/${name}`, `--iglob=**/${name}/**`]);
   let isFound = false;
-  const skipping = [...SKIPPED, '.git', skipped].map((name) => `--iglob=!**/${name}`);
-  function onRecord(): boolean {
-    isFound = true;
-    return false;
+  const skipping = [...[...SKIPPED, '.git'].map((name) => `**/${name}`), skipped].map((glob) => `--iglob=!${glob}`);
+  function onRecord(record: string): boolean {
+    isFound ||= counts(record.slice('./'.length));
+    return !isFound;
   }
   await listFiles([...globs, ...skipping], { root, userHome, signal: new AbortController().signal, onRecord });
   return isFound;

@@ -43,53 +43,79 @@ function spellingOf(file: string, top: string, files: Files): string | undefined
   return files.exists(at) ? at : undefined;
 }
 
-/** `onFound` hears of each file of the skill that a page names and that is there. */
-export function brokenLinksOf(
-  { folder, project, pages }: SkillPages,
-  files: Files,
-  onFound: (file: string) => void,
-): BrokenLink[] {
-  const above = project && isInside(folder, project) ? foldersDownTo(path.dirname(folder), project) : [];
+/** The mention is of a file that the skill should hold, and not of one in the project that it works on. */
+function isOwn({ form, target }: Mention, isMain: boolean, folder: string, files: Files): boolean {
+  const name = path.posix.normalize(target).replace(/^(?:\.\.\/)+/, '');
+  const [first = ''] = name.split('/');
+  const hasFolder = files.isFolder(path.join(folder, first));
+  switch (form) {
+    case 'variable':
+      return true;
+    case 'command':
+      return isMain && hasFolder;
+    case 'name':
+      return /^references?$/i.test(first) || (isMain && (hasFolder || /^(?:scripts|assets)$/i.test(first)));
+    case 'link':
+      if (hasFolder || RESOURCE_FOLDER.test(first)) return true;
+      return !OF_A_PROJECT.test(name) && (isMain || /^[^/]+\.md$/i.test(name));
+  }
+}
+
+const NEARBY_LINES = 12;
+/** A skill that names this file so often teaches how to write skills, and its paths are those of imagined ones. */
+const teachesSkills = (text: string) => (text.match(/(?<![/\w])SKILL\.md/g)?.length ?? 0) >= 4;
+
+/** The path is there, if it is read as the project's, or as that of another skill which the text has just named. */
+function isElsewhere({ target, line }: Mention, text: string, { folder, project }: SkillPages, files: Files): boolean {
+  const above = project && isInside(folder, project) ? foldersDownTo(folder, project).slice(0, -1) : [];
+  const near = text.split('\n').slice(Math.max(0, line - NEARBY_LINES), line + 1);
+  const named = new Set(near.join(' ').match(/[\w-]+/g));
+  const siblings = files.list(path.dirname(folder)).filter((name) => named.has(name));
+  return [...above, ...siblings.map((name) => path.join(folder, '..', name))].some((start) => {
+    const file = path.resolve(start, target);
+    return isInside(file, start) && files.exists(file);
+  });
+}
+
+function describe(missing: string, other: string | undefined, folder: string): string {
+  const shown = (file: string) => quote(maskLiteralSecrets(relativeName(file, folder)));
+  return other
+    ? `The skill has no ${shown(missing)}. It has ${shown(other)}, which Linux takes for another name. Write it in those letters.`
+    : `The skill has no ${shown(missing)}, so an agent that looks for it finds nothing. Restore the file, or correct the path.`;
+}
+
+/** A page has one finding for each missing file. `onFound` hears of each file that a page names and that is there. */
+export function brokenLinksOf(skill: SkillPages, files: Files, onFound: (file: string) => void): BrokenLink[] {
+  const { folder, pages } = skill;
   const keyOf = ({ target }: Mention) => path.posix.normalize(target);
   // A file that one sentence says to make is read in the next.
-  const excused = new Set(pages.flatMap(({ mentions }) => mentions.filter((each) => each.isExcused).map(keyOf)));
+  const made = new Set(pages.flatMap(({ mentions }) => mentions.filter(({ excuse }) => excuse === 'made').map(keyOf)));
+  // Only a path that is not there calls for the text again.
+  const textOf = (page = '') => files.read(page).value ?? '';
 
-  function isOwn(mention: Mention, page: string): boolean {
-    const { form } = mention;
-    const isMain = page === pages[0]?.path;
-    const name = keyOf(mention).replace(/^(?:\.\.\/)+/, '');
-    const [first = ''] = name.split('/');
-    const hasFolder = files.isFolder(path.join(folder, first));
-    if (form === 'variable') return true;
-    if (form === 'command') return isMain && hasFolder;
-    if (form === 'name') return /^references?$/i.test(first) || (isMain && (hasFolder || /^(?:scripts|assets)$/i.test(first)));
-    if (hasFolder || RESOURCE_FOLDER.test(first)) return true;
-    return !OF_A_PROJECT.test(name) && (isMain || /^[^/]+\.md$/i.test(name));
-  }
-
-  return pages.flatMap(({ path: page, mentions }) => {
-    if (TEMPLATE.test(relativeName(page, folder))) return [];
+  return pages.flatMap(({ path: page, mentions }, index) => {
+    if (mentions.length === 0 || TEMPLATE.test(relativeName(page, folder))) return [];
     const reported = new Set<string>();
     return mentions.flatMap((mention): BrokenLink | [] => {
-      const { target, form, line, column } = mention;
-      const starts = form === 'variable' ? [folder] : form === 'link' ? [path.dirname(page), folder] : [folder, path.dirname(page)];
-      const places = starts.map((start) => path.resolve(start, target));
-      const [missing] = places.filter((place) => isInside(place, folder));
-      if (!missing || (form === 'link' && missing !== places[0]) || reported.has(missing)) return [];
-      const spellings = places.map((place) => (isInside(place, folder) ? spellingOf(place, folder, files) : undefined));
-      const found = places.find((place, index) => spellings[index]?.normalize() === place.normalize());
+      const { target, form, excuse, line, column } = mention;
+      // A link starts at its page and a name at the skill's folder, but an agent finds either from the other too.
+      const starts = form === 'link' ? [path.dirname(page), folder] : [folder, path.dirname(page)];
+      const written = starts.map((start) => path.resolve(start, target));
+      const places = [...new Set(written)].filter((place) => isInside(place, folder));
+      const [missing] = places;
+      if (!missing || (form === 'link' && missing !== written[0]) || reported.has(missing)) return [];
+      const spellings = places.map((place) => spellingOf(place, folder, files));
+      const found = places.find((place, at) => spellings[at]?.normalize() === place.normalize());
       if (found) onFound(found);
-      if (found || excused.has(keyOf(mention))) return [];
+      if (found || excuse || made.has(keyOf(mention))) return [];
       const other = spellings.find(Boolean);
-      if (!other && !isOwn(mention, page)) return [];
-      const isProjects = form !== 'variable' && above.some((start) => isInside(path.resolve(start, target), project ?? start) && files.exists(path.resolve(start, target)));
-      if (!other && isProjects) return [];
+      if (!other) {
+        if (!isOwn(mention, index === 0, folder, files)) return [];
+        if (form !== 'variable' && isElsewhere(mention, textOf(page), skill, files)) return [];
+        if (form !== 'link' && form !== 'variable' && teachesSkills(textOf(pages[0]?.path))) return [];
+      }
       reported.add(missing);
-      const shown = (file: string) => quote(maskLiteralSecrets(relativeName(file, folder)));
-      const message = other
-        ? `The skill has no ${shown(missing)}. It has ${shown(other)}, which Linux takes for another name. Write it in those letters.`
-        : `The skill has no ${shown(missing)}, so an agent that looks for it finds nothing. Restore the file, or correct the path.`;
-      return { code: 'broken_link', message, line, column, page, missing };
+      return { code: 'broken_link', message: describe(missing, other, folder), line, column, page, missing };
     });
   });
 }

@@ -9,8 +9,8 @@ export interface Mention extends Position {
   target: string;
   /** It is a Markdown link, follows a variable for the skill's folder, stands in a shell's block, or is only named. */
   form: 'link' | 'variable' | 'command' | 'name';
-  /** The text offers the path as an example, or says that the file is yet to be made, or may be absent. */
-  isExcused: boolean;
+  /** The text offers the path as an example, or says that the file is yet to be made and so may be absent. */
+  excuse?: 'example' | 'made';
 }
 
 /** A skill keeps its own files in folders of these names. */
@@ -30,7 +30,7 @@ const INLINE_CODE = /(`+)[^`].{0,500}?\1/g;
 
 const NO_PATH = /^[/~]|[:*{}<>$[\]|…\\\p{Cc}]|\.\.\./u;
 const PLACEHOLDER =
-  /(?:^|[/_-])(?:foo|bar|baz|xxx+|your|my)(?:[/_.-]|$)|path\/to\/|(?:^|\/)(?:file_?name|file|name|topic)\.\w+$|YYYY|NNN/i;
+  /(?:^|[/_-])(?:foo|bar|baz|xxx+|your|my)(?:[/_.-]|$)|path\/to\/|(?:^|\/)(?:(?:file|script)[_-]?name|file|name|topic)\.\w+$|YYYY|NNN/i;
 
 const WRITES =
   /\b(?:(?:re)?(?:creat|generat|writ)(?:e|es|ed|ing|ten)|(?:sav|stor|produc|plac|mov)(?:e|es|ed)|(?:add|append|output|export|record|log|emit|dump|scaffold|download|extract)(?:s|ed)?|put|copy|make|touch)\b/gi;
@@ -41,7 +41,9 @@ const READS =
 const MADE_AFTER =
   /^\W*(?:(?:which|that|file|it) )?(?:(?:is|are|will be|gets) (?:\w+ )?(?:created|generated|written|saved|produced)\b|(?:created|generated|written) (?:by|on|at|when|during)\b|(?:if|when) (?:it |one |that file )?(?:exists|(?:is )?(?:present|available))|(?:already )?exists|does(?: not|n't) (?:yet )?exist|is (?:missing|absent)|optional\)|create it\b)/i;
 const WRITING_FLAG = /(?:\s>>?|\s-o|--out(?:put)?(?:-\w+)?|\btee|\btouch|\b(?:cp|mv) \S+)[ =]*["']?$/;
-const EXAMPLE = /\b(?:e\.g\b|for (?:example|instance)|such as|like\b|examples?\W{0,3}:|(?:would|might|could) )|❌|✅/i;
+const EXAMPLE = /\b(?:e\.g\b|for (?:example|instance)|such as|like\b|(?:examples?|good|bad)\W{0,3}:|(?:would|might|could) )|❌|✅/i;
+/** These words send the reader to the file, whatever went before them. */
+const POINTS = /\b(?:see|read|consult|refer to)\W*$/i;
 const NEGATED = /\b(?:no|not|never|instead of|removed?|deleted?|formerly)\W*$/i;
 const LIST_ITEM = /^\s*(?:[*+-]|\d+[.)])\s/;
 
@@ -55,13 +57,13 @@ function saysToMake(clause: string): boolean {
 }
 
 /** `intro` is the line that leads into the list in which the path stands. */
-function isExcused(before: string, after: string, intro: string): boolean {
+function excuseOf(before: string, after: string, intro: string): Mention['excuse'] {
   // A link's own words, and the other paths of a series, say nothing about this one.
   const clause = clauseBefore(before.replace(/\[[^[\]]*\]\($/, '').replace(/`[^`\s]*\/[^`\s]*`(?:,? (?:and|or)\b)?/g, ''));
-  if (saysToMake(clause) || EXAMPLE.test(clause) || NEGATED.test(clause)) return true;
-  if (WRITING_FLAG.test(before) || MADE_AFTER.test(after)) return true;
-  const leadsItem = /^[\W\d]*$/.test(clause) && intro !== '';
-  return leadsItem && saysToMake(clauseBefore(intro).replace(/\b(?:these|following|files|scripts)\b/gi, ''));
+  if (saysToMake(clause) || WRITING_FLAG.test(before) || MADE_AFTER.test(after)) return 'made';
+  const leadsItem = /^[\W\d]*$/.test(clause);
+  if (leadsItem && saysToMake(clauseBefore(intro).replace(/\b(?:these|following|files|scripts)\b/gi, ''))) return 'made';
+  return (EXAMPLE.test(clause) && !POINTS.test(clause)) || NEGATED.test(clause) ? 'example' : undefined;
 }
 
 function targetOf(written: string, form: keyof typeof PATTERNS, after: string): string | undefined {
@@ -103,7 +105,7 @@ export function mentionsIn(text: string): Mention[] {
         found.push({
           target,
           form: form === 'name' && fence !== undefined ? 'command' : form,
-          isExcused: PLACEHOLDER.test(target) || isExcused(before, after, isItem ? intro : ''),
+          excuse: PLACEHOLDER.test(target) ? 'example' : excuseOf(before, after, isItem ? intro : ''),
           line: index + 1,
           column: from + 1,
         });

@@ -116,3 +116,12 @@ export const SET_UP_NAMES = [
   SHARED_FOLDER,
   ...OWNED_NAMES.filter((name) => LOOSE_FILES.get(name)?.[0] !== 'instructions'),
 ];
+
+/** Many tools share these names, or Dotdeck has no rules for the one that has them. */
+export const UNOWNED_NAMES = [
+  ...[...LOOSE_FILES].flatMap(([name, [, owner]]) => (owner ? [] : name)),
+  ...[...TOOL_FOLDERS].flatMap(([name, owner]) => (owner ? [] : name)),
+];
+
+/** These globs match the texts that `agent-files.ts` knows wherever they lie, and the manifests that lead to more. */
+export const STRAY_NAMES = ['SKILL.md', '*.mdc', '*.{instructions,prompt,agent,chatmode}.md', '.*-plugin/plugin.json'];
