@@ -2,6 +2,7 @@
 import { joinSameFaults, shownSeverity } from '../../shared/problem-groups.ts';
 import { ConfigError } from '../config/config.ts';
 import { withAccepted } from '../inspection/accepted/index.ts';
+import { NotingDisk } from '../inspection/content/noting-disk.ts';
 import { type Findings, findingsOf } from '../inspection/findings.ts';
 import { type Report, reportOf } from './check-report.ts';
 import { printText } from './check-text.ts';
@@ -52,7 +53,9 @@ async function gather(options: CheckOptions): Promise<Findings> {
   }
   // A diff must not get into what a program reads.
   const json = options.json || (options.format ?? 'text') !== 'text';
-  const resolution = await (options.fix ? (await import('./fix.ts')).fix({ ...options, json }) : resolveFor(options));
+  const resolution = await (options.fix
+    ? (await import('./fix.ts')).fix({ ...options, json })
+    : resolveFor(options, new NotingDisk()));
   return findingsOf(resolution, inspectOptionsFor(resolution.config, options));
 }
 

@@ -3,6 +3,7 @@ import type { Config } from '../config/config.ts';
 import { findWorkspace, foldersUpToGitRoot, hasName } from '../config/find-workspace.ts';
 import { type LoadOptions, loadConfig } from '../config/load.ts';
 import { userHomeOf } from '../fs/paths.ts';
+import type { UncachedDisk } from '../protocol/disk.ts';
 import { type Resolution, resolveOnce } from '../protocol/resolve.ts';
 import { note, shellWord } from './terminal.ts';
 
@@ -48,8 +49,8 @@ export function noteWhatIsNotRead(config: Config): void {
     );
 }
 
-export async function resolveFor(options: CommonOptions): Promise<Resolution> {
+export async function resolveFor(options: CommonOptions, disk?: UncachedDisk): Promise<Resolution> {
   const config = await loadConfig(toLoadOptions(options));
   noteWhatIsNotRead(config);
-  return resolveOnce(config);
+  return resolveOnce(config, disk);
 }

@@ -73,7 +73,10 @@ async function withToolEffects(plan: Plan, { tools, resolution }: Baseline): Pro
 /** One of Dotdeck's own problems may name tools too, once it is joined with theirs. It keeps its own fix. */
 function isOnlyOfTools({ tools, code, source }: Diagnostic, { resolution }: Baseline): boolean {
   // Invisible characters are also found in files that the scan never reads, and are no one tool's problem.
-  return (Boolean(tools) || code === 'invisible_text') && !resolution?.diagnostics.some((own) => own.code === code && own.source.path === source.path);
+  return (
+    (Boolean(tools) || code === 'invisible_text') &&
+    !resolution?.diagnostics.some((own) => own.code === code && own.source.path === source.path)
+  );
 }
 
 /** Each method that plans gives a view to show, and keeps the plan, so that `apply` writes just what was shown. */

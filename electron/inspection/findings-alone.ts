@@ -7,14 +7,12 @@ import { isInside } from '../fs/confinement.ts';
 import { relativeWithSlashes } from '../fs/paths.ts';
 import { sortDiagnostics } from '../protocol/merge.ts';
 import { type Resolution, resolveInSlices } from '../protocol/resolve.ts';
-import { isToolFolderName, PLUGIN_NAMES, SET_UP_NAMES } from '../tools/load/agent-names.ts';
+import { isSampleFolderName, isToolFolderName, PLUGIN_NAMES, SET_UP_NAMES } from '../tools/load/agent-names.ts';
 import { type Findings, findingsOf } from './findings.ts';
 import type { Inspection } from './inspect-tools.ts';
 import type { RepositoryAlone } from './repository-alone.ts';
 
 const MAX_PACKAGES = 200;
-/** Nobody starts a tool in these folders, whose files may be broken on purpose, or be another project's. */
-const NOT_PACKAGES = /^(_*(test[-_]?)?fixtures?_*|test[-_]?data|_*snapshots_*|templates?|vendor|third[-_]party)$/i;
 
 function findPackages({ files, start }: Inspection): { packages: string[]; passedOver: Diagnostic[] } {
   const packages: string[] = [];
@@ -23,7 +21,7 @@ function findPackages({ files, start }: Inspection): { packages: string[]; passe
     const names = relativeWithSlashes(start.cwd, folder).split('/');
     const holds = (name: string) => files.exists(path.join(folder, name));
     if (names.some(isToolFolderName) || !SET_UP_NAMES.some(holds) || PLUGIN_NAMES.some(holds)) continue;
-    const index = names.findIndex((name) => NOT_PACKAGES.test(name));
+    const index = names.findIndex(isSampleFolderName);
     const source = { layer: 'workspace', path: path.join(start.cwd, ...names.slice(0, index + 1)) } as const;
     if (index >= 0) {
       const message = 'The set-ups in this folder are taken for samples, and were not checked. To check one, pass -C.';
@@ -50,7 +48,7 @@ export async function findingsAlone({ root, config, fs, options }: RepositoryAlo
   const accepting: Resolution[] = [];
   for (const folder of packages) {
     const resolution = await resolveInSlices({ ...config, protocol, workspace: folder }, { fs });
-    const own = await findingsOf(resolution, { ...options, cwd: folder, earlier: files });
+    const own = await findingsOf(resolution, { ...options, cwd: folder, earlier: files }, { isPackage: true });
     if (resolution.scan.teamSettings) accepting.push(resolution);
     const known = new Set(diagnostics.map(placeOf));
     const isNew = (each: Diagnostic) =>

@@ -1,7 +1,9 @@
 // This file gathers what `check` reports. It stays light, and imports the loaders only where a tool may be present.
 import type { Diagnostic } from '../../shared/diagnostics.ts';
+import { runToEnd } from '../base/slices.ts';
 import { sortDiagnostics } from '../protocol/merge.ts';
 import type { Resolution } from '../protocol/resolve.ts';
+import { findContentProblems, uninspected } from './content/problems.ts';
 import type { Inspection } from './inspect-tools.ts';
 import type { InspectOptions } from './options.ts';
 import { mayHaveTools } from './presence.ts';
@@ -20,11 +22,14 @@ export interface Findings {
   accepting?: Resolution[];
 }
 
-async function checkTools(options: InspectOptions): Promise<Pick<Findings, 'inspection' | 'ofTools'>> {
+async function checkTools(
+  options: InspectOptions,
+  { scan }: Resolution,
+): Promise<Pick<Findings, 'inspection' | 'ofTools'>> {
   const loadProblems = () => import('./problems.ts');
   try {
     // The quick test asks ripgrep, which reads more than the repository.
-    if (!options.isAlone && !(await mayHaveTools(options))) return { ofTools: [] };
+    if (!options.isAlone && !(await mayHaveTools(options, scan))) return { ofTools: [] };
     const inspection = await (await import('./inspect-tools.ts')).inspectTools({ ...options, onlyPresent: true });
     return { inspection, ofTools: (await loadProblems()).findToolProblems(inspection) };
   } catch (error) {
@@ -33,9 +38,17 @@ async function checkTools(options: InspectOptions): Promise<Pick<Findings, 'insp
   }
 }
 
-/** Every scope, and every package of a repository, gets its findings here. */
-export async function findingsOf(resolution: Resolution, options: InspectOptions): Promise<Findings> {
-  const { inspection, ofTools } = await checkTools(options);
+/** Every scope, and every package of a repository, gets its findings here. A package's content is the root's too. */
+export async function findingsOf(
+  resolution: Resolution,
+  options: InspectOptions,
+  { isPackage = false } = {},
+): Promise<Findings> {
+  const { inspection, ofTools: ofLoading } = await checkTools(options, resolution);
+  const content = isPackage
+    ? undefined
+    : runToEnd(findContentProblems(inspection ?? uninspected(options), { resolution }));
+  const ofTools = ofLoading.concat(content?.problems ?? []);
   const diagnostics = sortDiagnostics([...resolution.diagnostics, ...ofTools.map(({ diagnostic }) => diagnostic)]);
   return { resolution, inspection, ofTools, diagnostics };
 }

@@ -53,8 +53,8 @@ export function resolve(config: Config, { fs, earlier }: ResolveOptions = {}): R
 }
 
 /** The result can only be shown, since it keeps nothing that a later scan or a tool could build on. */
-export function resolveOnce(config: Config): Resolution {
-  return resolveOn(config, new UncachedDisk());
+export function resolveOnce(config: Config, disk = new UncachedDisk()): Resolution {
+  return resolveOn(config, disk);
 }
 
 function resolveOn(config: Config, disk: Disk): Resolution {

@@ -11,7 +11,8 @@ const IN_TOKEN = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w+/.~-]
 function nextRun(text: string, from: number): number {
   for (let start = from; start + MIN_RUN <= text.length; ) {
     let at = start + MIN_RUN - 1;
-    for (let code = text.charCodeAt(at); at >= start && code < 128 && IN_TOKEN[code] === 1; ) code = text.charCodeAt(--at);
+    for (let code = text.charCodeAt(at); at >= start && code < 128 && IN_TOKEN[code] === 1; )
+      code = text.charCodeAt(--at);
     if (at < start) return start;
     start = at + 1;
   }

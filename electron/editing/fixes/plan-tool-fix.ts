@@ -5,11 +5,11 @@ import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import type { Edit } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import { ReadError } from '../../base/diagnostics.ts';
+import { runToEnd } from '../../base/slices.ts';
 import { isInside, isInsideAny } from '../../fs/confinement.ts';
 import { folderLinkTarget } from '../../fs/platform-links.ts';
-import type { Inspection } from '../../inspection/inspect-tools.ts';
-import { runToEnd } from '../../base/slices.ts';
 import { findContentProblems } from '../../inspection/content/problems.ts';
+import type { Inspection } from '../../inspection/inspect-tools.ts';
 import { findToolProblems, type ToolProblem } from '../../inspection/problems.ts';
 import { layerOf } from '../../inspection/views.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
@@ -113,7 +113,9 @@ function problemsOf(inspection: Inspection, file: string): ToolProblem[] {
 
 export function fixOfProblem(inspection: Inspection, [asked, ...others]: readonly Diagnostic[]): ToolFix {
   if (others.length > 0) throw oneAtATime();
-  const found = asked && problemsOf(inspection, asked.source.path).find(({ diagnostic }) => identify(diagnostic) === identify(asked));
+  const found =
+    asked &&
+    problemsOf(inspection, asked.source.path).find(({ diagnostic }) => identify(diagnostic) === identify(asked));
   if (!found?.fix) throw fixGone();
   return found.fix;
 }

@@ -14,7 +14,10 @@ import { isYamlSyntax } from '../../formats/yaml.ts';
 import { withoutHiddenText } from '../../protocol/checks/hidden-text.ts';
 import type { ToolFix } from '../../tools/load/loader.ts';
 
-export type TextFix = Extract<ToolFix, { type: 'addLine' | 'setKey' | 'renameKey' | 'removeByteOrderMark' | 'removeHiddenText' }>;
+export type TextFix = Extract<
+  ToolFix,
+  { type: 'addLine' | 'setKey' | 'renameKey' | 'removeByteOrderMark' | 'removeHiddenText' }
+>;
 
 const isJson = (file: string) => /\.jsonc?$/i.test(file);
 const isToml = (file: string) => /\.toml$/i.test(file);

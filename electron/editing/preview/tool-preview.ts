@@ -1,12 +1,12 @@
 // The editor shows what the other tools would make of a text that is not saved yet.
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import { diagnostic, ReadError } from '../../base/diagnostics.ts';
+import { runToEnd } from '../../base/slices.ts';
 import { readDocument } from '../../formats/front-matter-edit.ts';
 import { parseJson } from '../../formats/json.ts';
 import { parseToml } from '../../formats/toml.ts';
-import type { Inspection } from '../../inspection/inspect-tools.ts';
-import { runToEnd } from '../../base/slices.ts';
 import { findContentProblems } from '../../inspection/content/problems.ts';
+import type { Inspection } from '../../inspection/inspect-tools.ts';
 import { findToolProblems } from '../../inspection/problems.ts';
 import { layerOf } from '../../inspection/views.ts';
 import type { Step } from '../plan/plan.ts';

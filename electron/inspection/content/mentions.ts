@@ -41,7 +41,8 @@ const READS =
 const MADE_AFTER =
   /^\W*(?:(?:which|that|file|it) )?(?:(?:is|are|will be|gets) (?:\w+ )?(?:created|generated|written|saved|produced)\b|(?:created|generated|written) (?:by|on|at|when|during)\b|(?:if|when) (?:it |one |that file )?(?:exists|(?:is )?(?:present|available))|(?:already )?exists|does(?: not|n't) (?:yet )?exist|is (?:missing|absent)|optional\)|create it\b)/i;
 const WRITING_FLAG = /(?:\s>>?|\s-o|--out(?:put)?(?:-\w+)?|\btee|\btouch|\b(?:cp|mv) \S+)[ =]*["']?$/;
-const EXAMPLE = /\b(?:e\.g\b|for (?:example|instance)|such as|like\b|(?:examples?|good|bad)\W{0,3}:|(?:would|might|could) )|❌|✅/i;
+const EXAMPLE =
+  /\b(?:e\.g\b|for (?:example|instance)|such as|like\b|(?:examples?|good|bad)\W{0,3}:|(?:would|might|could) )|❌|✅/i;
 /** These words send the reader to the file, whatever went before them. */
 const POINTS = /\b(?:see|read|consult|refer to)\W*$/i;
 const NEGATED = /\b(?:no|not|never|instead of|removed?|deleted?|formerly)\W*$/i;
@@ -59,10 +60,13 @@ function saysToMake(clause: string): boolean {
 /** `intro` is the line that leads into the list in which the path stands. */
 function excuseOf(before: string, after: string, intro: string): Mention['excuse'] {
   // A link's own words, and the other paths of a series, say nothing about this one.
-  const clause = clauseBefore(before.replace(/\[[^[\]]*\]\($/, '').replace(/`[^`\s]*\/[^`\s]*`(?:,? (?:and|or)\b)?/g, ''));
+  const clause = clauseBefore(
+    before.replace(/\[[^[\]]*\]\($/, '').replace(/`[^`\s]*\/[^`\s]*`(?:,? (?:and|or)\b)?/g, ''),
+  );
   if (saysToMake(clause) || WRITING_FLAG.test(before) || MADE_AFTER.test(after)) return 'made';
   const leadsItem = /^[\W\d]*$/.test(clause);
-  if (leadsItem && saysToMake(clauseBefore(intro).replace(/\b(?:these|following|files|scripts)\b/gi, ''))) return 'made';
+  if (leadsItem && saysToMake(clauseBefore(intro).replace(/\b(?:these|following|files|scripts)\b/gi, '')))
+    return 'made';
   return (EXAMPLE.test(clause) && !POINTS.test(clause)) || NEGATED.test(clause) ? 'example' : undefined;
 }
 

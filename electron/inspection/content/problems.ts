@@ -11,7 +11,7 @@ import { gitIgnoreTest } from '../../fs/git-ignore.ts';
 import { repositoryFilesOf } from '../../fs/repository-files.ts';
 import { HIDDEN_TEXT_FIX } from '../../protocol/checks/hidden-text.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
-import { isInstructionsName, isToolFolderName } from '../../tools/load/agent-names.ts';
+import { isInstructionsName, isSampleFolderName, isToolFolderName } from '../../tools/load/agent-names.ts';
 import { Files } from '../../tools/load/files.ts';
 import { relativeName } from '../../tools/load/folders.ts';
 import type { AgentFile, ToolFix } from '../../tools/load/loader.ts';
@@ -58,8 +58,9 @@ const KINDS: ReadonlySet<Kind | LoadedKind> = new Set([
 const PAGE = /\.(?:md|markdown)$/i;
 const SKILL_FILE = /[/\\]skill\.md$/i;
 const OTHER_TEXT = /(?<![/\\]config)\.(?:mdc|toml|txt)$/i;
-/** A test's files are broken on purpose, and a dependency's are somebody else's. */
-const NOT_OWN = new Set(['fixtures', '__fixtures__', 'testdata', ...DEPENDENCY_FOLDERS]);
+/** A skill's templates reach the model, so of the samples in a skill only its tests' are passed over. */
+const isNoResource = (name: string) =>
+  name.startsWith('.') || DEPENDENCY_FOLDERS.includes(name) || /^_*fixtures_*$/.test(name);
 
 const readPage = (saved: string) => readingOf(toPlainText(saved), true);
 const readOther = (saved: string) => readingOf(toPlainText(saved), false);
@@ -77,7 +78,7 @@ function isSomebodyElses({ path: file, folder, place }: AgentFile, repository: s
   if (repository === null || !isInside(file, repository)) return /^\.[^/]+\//.test(relativeName(file, holder));
   const names = relativeName(holder, repository).split('/');
   const end = names.findIndex(isToolFolderName);
-  return names.slice(0, end === -1 ? undefined : end).some((name) => NOT_OWN.has(name));
+  return names.slice(0, end === -1 ? undefined : end).some(isSampleFolderName);
 }
 
 /** A repository can import any file of the user's, and a link can give a credentials file an agent file's name. */
@@ -132,7 +133,9 @@ export function* findContentProblems(
   const noted = resolution?.scan.disk instanceof NotingDisk ? resolution.scan.disk : undefined;
   const resources = files.apart(earlier?.resources);
   const reportedHidden = new Set(
-    resolution?.diagnostics.flatMap(({ code, source: at }) => (code === 'invisible_text' ? files.realPath(at.path) : [])),
+    resolution?.diagnostics.flatMap(({ code, source: at }) =>
+      code === 'invisible_text' ? files.realPath(at.path) : [],
+    ),
   );
   const problems: ToolProblem[] = [];
   const linked: string[] = [];
@@ -155,7 +158,8 @@ export function* findContentProblems(
   }
 
   function check(file: string, realPath: string, reader: Files, isOfSkill: boolean): Reading {
-    const reading = noted?.readings.get(realPath) ?? reader.parse(file, isOfSkill ? readPage : readOther).value ?? NOTHING;
+    const reading =
+      noted?.readings.get(realPath) ?? reader.parse(file, isOfSkill ? readPage : readOther).value ?? NOTHING;
     if (!checked.has(realPath)) for (const fault of reading.faults) report(file, realPath, fault);
     checked.add(realPath);
     return reading;
@@ -175,14 +179,15 @@ export function* findContentProblems(
       const names = lister.list(at);
       if (depth > 0 && names.includes('SKILL.md')) {
         const inner = path.join(at, 'SKILL.md');
-        const isOpen = resources.isFile(inner) && !resources.leadsOutside(inner) && mayOpen(inner, resources.realPath(inner));
+        const isOpen =
+          resources.isFile(inner) && !resources.leadsOutside(inner) && mayOpen(inner, resources.realPath(inner));
         if (isOpen) yield* checkSkill(inner, resources.realPath(inner), resources);
         continue;
       }
       for (const name of names) {
         const child = at + path.sep + name;
         const [type, real] = [lister.typeOf(child), lister.realPath(child)];
-        if (real === realPath || name.startsWith('.') || NOT_OWN.has(name)) continue;
+        if (real === realPath || isNoResource(name)) continue;
         // A link may lead to a page that several skills share, but not to all the rest of the disk.
         const mayEnter = type === 'folder' && depth < MAX_TREE_DEPTH && !isInside(folder, real) && !queue.has(real);
         if (mayEnter && !isLeftOut(real, true)) queue.set(real, { at: child, depth: depth + 1 });

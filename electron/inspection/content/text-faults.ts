@@ -10,14 +10,16 @@ export interface ContentFault extends Position {
   message: string;
 }
 
-const CONFLICT = 'Git left the markers of a merge conflict here, and a model reads them. Keep one version, and remove the markers.';
+const CONFLICT =
+  'Git left the markers of a merge conflict here, and a model reads them. Keep one version, and remove the markers.';
 const TOKEN =
   'This text holds what looks like a secret, in a file that a repository shares and a model is sent. Name a variable instead. If the file was ever pushed, replace the secret too.';
 
 /** The text has `\n` line endings, and no byte order mark. */
 export function faultsIn(text: string): ContentFault[] {
   const faults: ContentFault[] = [];
-  for (const line of conflictLinesIn(text)) faults.push({ code: 'conflict_marker', message: CONFLICT, line, column: 1 });
+  for (const line of conflictLinesIn(text))
+    faults.push({ code: 'conflict_marker', message: CONFLICT, line, column: 1 });
   const tokens = findTokensInProse(text);
   for (const at of tokens.length > 0 ? tokens.map(positionsIn(text)) : [])
     faults.push({ code: 'literal_secret', message: TOKEN, ...at });

@@ -125,3 +125,8 @@ export const UNOWNED_NAMES = [
 
 /** These globs match the texts that `agent-files.ts` knows wherever they lie, and the manifests that lead to more. */
 export const STRAY_NAMES = ['SKILL.md', '*.mdc', '*.{instructions,prompt,agent,chatmode}.md', '.*-plugin/plugin.json'];
+
+/** Nobody starts a tool in such a folder, whose files may be broken on purpose, or be another project's. */
+export function isSampleFolderName(name: string): boolean {
+  return /^(_*(test[-_]?)?fixtures?_*|test[-_]?data|_*snapshots_*|templates?|vendor|third[-_]party)$/i.test(name);
+}
