@@ -15,6 +15,28 @@ test('a problem opens its source at the line, and goes when it is fixed', async 
   await expect(page.getByText('No problems')).toBeVisible();
 });
 
+test("a problem of a skill's page or another tool's file opens at its line, and goes when it is mended", async ({
+  world,
+  launch,
+}) => {
+  const page = 'ws/.agents/skills/review/references/steps.md';
+  world.write({
+    'ws/.agents/skills/review/SKILL.md': markdown('name: review\ndescription: Reviews code'),
+    [page]: '# Steps\n\nRead [the list](deep/list.md).\n',
+  });
+  const { page: window } = await launch({ workspace: world.ws });
+  await showView(window, 'Problems');
+  await expect(details(window).locator('[aria-current=location]')).toHaveText('Read [the list](deep/list.md).');
+  world.write({ 'ws/.agents/skills/review/references/deep/list.md': 'One.' });
+  await expect(window.getByText('No problems')).toBeVisible();
+
+  world.write({ 'ws/GEMINI.md': 'Be\u200b brief.\r\n' });
+  await button(window, 'Remove the invisible characters…').click();
+  await applyPlan(window);
+  await expect(window.getByText('No problems')).toBeVisible();
+  expect(world.read('ws/GEMINI.md')).toBe('Be brief.\r\n');
+});
+
 test('a link out of the workspace is read only once its folder is trusted', async ({ world, launch }) => {
   world.write({ 'team/rules.md': 'Rules from outside.', 'ws/.agents/agents.md': { link: '/team/rules.md' } });
   const { page } = await launch({ workspace: world.ws });

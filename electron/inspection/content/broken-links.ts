@@ -51,10 +51,17 @@ function isOwn({ form, target }: Mention, isMain: boolean, folder: string, files
   switch (form) {
     case 'variable':
       return true;
+    case 'rooted':
+      return isMain;
+    case 'page':
+      return isMain && hasFolder && !OF_A_PROJECT.test(name);
     case 'command':
       return isMain && hasFolder;
     case 'name':
-      return /^references?$/i.test(first) || (isMain && (hasFolder || /^(?:scripts|assets)$/i.test(first)));
+      return (
+        /^references?$/i.test(first) ||
+        (isMain && (hasFolder || /^(?:scripts|assets)\/|^resources\/.*\.md$/i.test(name)))
+      );
     case 'link':
       if (hasFolder || RESOURCE_FOLDER.test(first)) return true;
       return !OF_A_PROJECT.test(name) && (isMain || /^[^/]+\.md$/i.test(name));
@@ -69,7 +76,7 @@ const teachesSkills = (text: string) => (text.match(/(?<![/\w])SKILL\.md/g)?.len
 function isElsewhere({ target, line }: Mention, text: string, { folder, project }: SkillPages, files: Files): boolean {
   const above = project && isInside(folder, project) ? foldersDownTo(folder, project).slice(0, -1) : [];
   const near = text.split('\n').slice(Math.max(0, line - NEARBY_LINES), line + 1);
-  const named = new Set(near.join(' ').match(/[\w-]+/g));
+  const named = new Set(near.join(' ').match(/(?<=`)[\w-]+|\b\w+(?:-\w+)+|\b\w+(?=\W+skill)/g));
   const siblings = files.list(path.dirname(folder)).filter((name) => named.has(name));
   return [...above, ...siblings.map((name) => path.join(folder, '..', name))].some((start) => {
     const file = path.resolve(start, target);
@@ -98,6 +105,7 @@ export function brokenLinksOf(skill: SkillPages, files: Files, onFound: (file: s
     const reported = new Set<string>();
     return mentions.flatMap((mention): BrokenLink | [] => {
       const { target, form, excuse, line, column } = mention;
+      if (mention.skill !== undefined && mention.skill !== path.basename(folder)) return [];
       // A link starts at its page and a name at the skill's folder, but an agent finds either from the other too.
       const starts = form === 'link' ? [path.dirname(page), folder] : [folder, path.dirname(page)];
       const written = starts.map((start) => path.resolve(start, target));
@@ -111,8 +119,8 @@ export function brokenLinksOf(skill: SkillPages, files: Files, onFound: (file: s
       const other = spellings.find(Boolean);
       if (!other) {
         if (!isOwn(mention, index === 0, folder, files)) return [];
-        if (form !== 'variable' && isElsewhere(mention, textOf(page), skill, files)) return [];
-        if (form !== 'link' && form !== 'variable' && teachesSkills(textOf(pages[0]?.path))) return [];
+        if (form !== 'variable' && form !== 'rooted' && isElsewhere(mention, textOf(page), skill, files)) return [];
+        if (form !== 'link' && !mention.isPointedAt && teachesSkills(textOf(pages[0]?.path))) return [];
       }
       reported.add(missing);
       return { code: 'broken_link', message: describe(missing, other, folder), line, column, page, missing };

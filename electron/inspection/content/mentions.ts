@@ -7,8 +7,16 @@ import { fencesOf } from '../../formats/fences.ts';
 export interface Mention extends Position {
   /** The path is relative and has forward slashes. It has no fragment, and no variable before it. */
   target: string;
-  /** It is a Markdown link, follows a variable for the skill's folder, stands in a shell's block, or is only named. */
-  form: 'link' | 'variable' | 'command' | 'name';
+  /**
+   * It is a Markdown `link`, or follows a `variable` for the skill's folder, or is `rooted` at a folder of skills.
+   * Otherwise it starts at a usual folder of resources, in a shell's `command` or as a mere `name`, or is a `page` in
+   * some other folder.
+   */
+  form: keyof typeof PATTERNS | 'command';
+  /** A rooted path goes through the skill of this name. */
+  skill?: string;
+  /** The text sends its reader to the file in so many words. */
+  isPointedAt: boolean;
   /** The text offers the path as an example, or says that the file is yet to be made and so may be absent. */
   excuse?: 'example' | 'made';
 }
@@ -17,34 +25,38 @@ export interface Mention extends Position {
 const RESOURCES = 'references?|scripts|assets|resources|templates|examples';
 export const RESOURCE_FOLDER = new RegExp(`^(?:${RESOURCES})$`, 'i');
 
-const SKILL_FOLDER = String.raw`(?:\$\{?(?:[A-Z]+_)?SKILL_(?:DIR|ROOT)\}?"?|\{baseDir\})/`;
+const SKILL_FOLDER = String.raw`(?:\$\{?(?:[A-Z]+_)?SKILL_(?:DIR|ROOT)\}?"?|\{baseDir\}|[<{]skill[-_](?:dir|root|path)[>}]|\bSKILL_DIR)/`;
 const NAME = String.raw`[\p{L}\p{N}_./%+-]{1,300}`;
 const PATTERNS = {
   link: /(?:\]\(\s?|^ {0,3}\[[^\]^][^\]]{0,200}\]:[ \t]*(?=(?:<[^>]+>|\S+)(?:\s+["'(].*)?\s*$))(?:<([^<>]{1,300})>|((?:[^\s()]|\([^\s()]{0,50}\)){1,300})(?=\s*(?:["'()]|$)))/dg,
   variable: new RegExp(`${SKILL_FOLDER}(${NAME})`, 'dgu'),
+  rooted: new RegExp(String.raw`(?<![\w-])skills/(?<skill>[\w.-]{1,64})/((?:${RESOURCES})/${NAME})`, 'dgu'),
   name: new RegExp(String.raw`(?<![\w./\\~$%}>@-])@?((?:\./|\.\./)?(?:${RESOURCES})/${NAME})`, 'dgiu'),
+  page: /(?<=`)([\w-]+\/[\w./-]{1,200}\.md)(?=`)/dg,
 };
-const MAY_MENTION = new RegExp(String.raw`\][(:]|(?:${RESOURCES}|DIR\}?"?|ROOT\}?"?)/`, 'i');
+const MAY_MENTION = new RegExp(String.raw`\][(:]|(?:${RESOURCES}|(?:dir|root|path)[}>]?"?)/|\.md\x60`, 'i');
 const SHELL = /^(?:bash|sh|shell|zsh|console|powershell|!)$/;
 const INLINE_CODE = /(`+)[^`].{0,500}?\1/g;
 
 const NO_PATH = /^[/~]|[:*{}<>$[\]|…\\\p{Cc}]|\.\.\./u;
 const PLACEHOLDER =
   /(?:^|[/_-])(?:foo|bar|baz|xxx+|your|my)(?:[/_.-]|$)|path\/to\/|(?:^|\/)(?:(?:file|script)[_-]?name|file|name|topic)\.\w+$|YYYY|NNN/i;
+/** A capital stands for a number, as in `phaseN.md`. */
+const NUMBERED = /[a-z_-][NX]\.\w+$/;
 
 const WRITES =
-  /\b(?:(?:re)?(?:creat|generat|writ)(?:e|es|ed|ing|ten)|(?:sav|stor|produc|plac|mov)(?:e|es|ed)|(?:add|append|output|export|record|log|emit|dump|scaffold|download|extract)(?:s|ed)?|put|copy|make|touch)\b/gi;
+  /\b(?:(?:re)?(?:creat|generat|writ)(?:e|es|ed|ing|ten)|(?:sav|produc)(?:e|es|ed)|store|place|move|(?:append|output|export|emit|dump|scaffold|download)s?|add|record|log|extract|put|copy|make|touch)\b/gi;
 /** These words may stand between such a verb and the file that it makes. */
 const MADE = /^(?:.*\b(?:to|in|into|as|at|under|called|named)\b)?(?:\W|\b(?:an?|the|new|empty|file|script|it)\b)*$/i;
 const READS =
-  /\b(?:see|read|run|load|consult|follow(?:ing)?|refer|us(?:e|ing)|from|per|according|described|documented|shown|defined|listed|explained|specified|templates?|format|rules|guide\w*)\b/i;
+  /\b(?:see|read|review|run|load|consult|follow(?:ing)?|refer|us(?:e|ing)|from|per|according|described|documented|shown|defined|listed|explained|specified|templates?|format|rules|guide\w*)\b/i;
 const MADE_AFTER =
   /^\W*(?:(?:which|that|file|it) )?(?:(?:is|are|will be|gets) (?:\w+ )?(?:created|generated|written|saved|produced)\b|(?:created|generated|written) (?:by|on|at|when|during)\b|(?:if|when) (?:it |one |that file )?(?:exists|(?:is )?(?:present|available))|(?:already )?exists|does(?: not|n't) (?:yet )?exist|is (?:missing|absent)|optional\)|create it\b)/i;
-const WRITING_FLAG = /(?:\s>>?|\s-o|--out(?:put)?(?:-\w+)?|\btee|\btouch|\b(?:cp|mv) \S+)[ =]*["']?$/;
+const WRITING_FLAG = /(?:\s>>?|\s-o|--out(?:put)?(?:-(?:file|dir|path))?|\btee|\btouch|\b(?:cp|mv) \S+)[ =]*["']?$/;
 const EXAMPLE =
   /\b(?:e\.g\b|for (?:example|instance)|such as|like\b|(?:examples?|good|bad)\W{0,3}:|(?:would|might|could) )|❌|✅/i;
 /** These words send the reader to the file, whatever went before them. */
-const POINTS = /\b(?:see|read|consult|refer to)\W*$/i;
+const POINTS = /\b(?:see|read|load|consult|refer to)\W*$/i;
 const NEGATED = /\b(?:no|not|never|instead of|removed?|deleted?|formerly)\W*$/i;
 const LIST_ITEM = /^\s*(?:[*+-]|\d+[.)])\s/;
 
@@ -54,6 +66,8 @@ const clauseBefore = (before: string) => before.split(/(?<!e\.g|i\.e)[.!?;]\s|\|
 function saysToMake(clause: string): boolean {
   const verb = [...clause.matchAll(WRITES)].at(-1);
   const between = verb ? clause.slice(verb.index + verb[0].length) : '';
+  // What is copied or moved is there already, unlike the place to which it goes.
+  if (/^(?:copy|move)$/i.test(verb?.[0] ?? '') && !/\b(?:to|into)\b/.test(between)) return false;
   return verb !== undefined && MADE.test(between) && !READS.test(between);
 }
 
@@ -65,8 +79,7 @@ function excuseOf(before: string, after: string, intro: string): Mention['excuse
   );
   if (saysToMake(clause) || WRITING_FLAG.test(before) || MADE_AFTER.test(after)) return 'made';
   const leadsItem = /^[\W\d]*$/.test(clause);
-  if (leadsItem && saysToMake(clauseBefore(intro).replace(/\b(?:these|following|files|scripts)\b/gi, '')))
-    return 'made';
+  if (leadsItem && saysToMake(clauseBefore(intro).replace(/\b(?:these|files|scripts|\w+ing)\b/gi, ''))) return 'made';
   return (EXAMPLE.test(clause) && !POINTS.test(clause)) || NEGATED.test(clause) ? 'example' : undefined;
 }
 
@@ -97,19 +110,28 @@ export function mentionsIn(text: string): Mention[] {
     if (!isItem && line.trim()) intro = /:\W*$/.test(line) ? line.slice(-CONTEXT) : '';
     if ((fence !== undefined && !SHELL.test(fence)) || !MAY_MENTION.test(line)) continue;
     let rest = line;
-    for (const form of ['link', 'variable', 'name'] as const) {
+    for (const form of ['link', 'variable', 'rooted', 'name', 'page'] as const) {
       const searched = form !== 'link' ? rest : fence === undefined ? line.replace(INLINE_CODE, blank) : '';
       for (const match of searched.matchAll(PATTERNS[form])) {
-        const [start = 0, end = 0] = match.indices?.[1] ?? match.indices?.[2] ?? [];
+        const [start = 0, end = 0] = match.indices?.findLast(Boolean) ?? [];
         const written = line.slice(start, end);
-        const from = form === 'link' ? start : match.index;
+        const lead =
+          form === 'rooted'
+            ? /(?<![\w.~$/{}-])[\w.~$/{}-]*$/.exec(line.slice(Math.max(0, match.index - CONTEXT), match.index))?.[0]
+            : '';
+        const from = form === 'link' ? start : match.index - (lead?.length ?? 0);
         const [before, after] = [line.slice(Math.max(0, from - CONTEXT), from), line.slice(end, end + CONTEXT)];
         const target = targetOf(written, form, after);
-        if (!target) continue;
+        if (!target || (form === 'page' && RESOURCE_FOLDER.test(target.split('/')[0] ?? ''))) continue;
         found.push({
           target,
           form: form === 'name' && fence !== undefined ? 'command' : form,
-          excuse: PLACEHOLDER.test(target) ? 'example' : excuseOf(before, after, isItem ? intro : ''),
+          excuse:
+            PLACEHOLDER.test(target) || NUMBERED.test(target)
+              ? 'example'
+              : excuseOf(before, after, isItem ? intro : ''),
+          isPointedAt: POINTS.test(before),
+          skill: match.groups?.skill,
           line: index + 1,
           column: from + 1,
         });

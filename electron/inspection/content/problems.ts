@@ -88,6 +88,10 @@ function mayOpen(file: string, realPath: string): boolean {
   return isText && !isPrivateFile(realPath) && !realPath.split(path.sep).includes('.git');
 }
 
+/** A manual may hold a translation of a skill's own file, and none of its others. */
+const isWhole = ({ path: file, place }: AgentFile) =>
+  SKILL_FILE.test(file) && !/(?:^|\/)(?:docs?|i18n|locales|translations)\//.test(place);
+
 interface Subject {
   path: string;
   realPath: string;
@@ -106,7 +110,7 @@ function* subjectsOf(source: ContentSource, repository: string | null, resolutio
     const { kind, path: file } = each;
     if (!KINDS.has(kind) || unopened.has(file) || !files.isFile(file) || files.leadsOutside(file)) continue;
     if (mayOpen(file, files.realPath(file)) && !isSomebodyElses(each, repository))
-      yield { path: file, realPath: files.realPath(file), isSkill: kind === 'skill' && SKILL_FILE.test(file) };
+      yield { path: file, realPath: files.realPath(file), isSkill: kind === 'skill' && isWhole(each) };
   }
 }
 
