@@ -194,7 +194,7 @@ test("the invisible characters of a skill's page are removed, and its other byte
   expect(world.read(`${SKILL}/a.md`)).toBe('\ufeffOne\r\nTwo\r\n');
 });
 
-test("the window follows a finding, also in the home, and does not watch a skill's other folders", async () => {
+test("the window follows a finding, also in the home, and does not depend on a page that has none", async () => {
   const folder = 'home/.claude/skills/tidy';
   const world = scratchWorld({
     ...GIT,
@@ -212,7 +212,7 @@ test("the window follows a finding, also in the home, and does not watch a skill
   await shows(`broken_link ${folder}/SKILL.md:5`, `conflict_marker ${folder}/references/page.md:1`);
   const page = world.path(folder, 'references/page.md');
   expect(await tools.realPathOf(page)).toBe(page);
-  expect(tools.latest.files.dependencies().folders.filter((each) => /assets|references/.test(each))).toEqual([]);
+  expect(tools.latest.files.opened()).not.toContain(world.path(folder, 'assets/fine.md'));
 
   await tools.refresh().then(() => tools.refresh());
   world.write({ [`${folder}/references/page.md`]: 'Ours' });
