@@ -1,6 +1,6 @@
 // This file gathers what `check` reports. It stays light, and imports the loaders only where a tool may be present.
 import type { Diagnostic } from '../../shared/diagnostics.ts';
-import { runToEnd } from '../base/slices.ts';
+import { runInSlices } from '../base/slices.ts';
 import { sortDiagnostics } from '../protocol/merge.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { findContentProblems, uninspected } from './content/problems.ts';
@@ -47,7 +47,7 @@ export async function findingsOf(
   const { inspection, ofTools: ofLoading } = await checkTools(options, resolution);
   const content = isPackage
     ? undefined
-    : runToEnd(findContentProblems(inspection ?? uninspected(options), { resolution }));
+    : await runInSlices(findContentProblems(inspection ?? uninspected(options), { resolution }));
   const ofTools = ofLoading.concat(content?.problems ?? []);
   const diagnostics = sortDiagnostics([...resolution.diagnostics, ...ofTools.map(({ diagnostic }) => diagnostic)]);
   return { resolution, inspection, ofTools, diagnostics };

@@ -194,7 +194,7 @@ test("the invisible characters of a skill's page are removed, and its other byte
   expect(world.read(`${SKILL}/a.md`)).toBe('\ufeffOne\r\nTwo\r\n');
 });
 
-test("the window follows a finding, also in the home, and does not depend on a page that has none", async () => {
+test('the window follows a finding, also in the home, and does not depend on a page that has none', async () => {
   const folder = 'home/.claude/skills/tidy';
   const world = scratchWorld({
     ...GIT,

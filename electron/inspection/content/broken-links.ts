@@ -74,6 +74,9 @@ const teachesSkills = (text: string) => (text.match(/(?<![/\w])SKILL\.md/g)?.len
 
 /** The path is there, if it is read as the project's, or as that of another skill which the text has just named. */
 function isElsewhere({ target, line }: Mention, text: string, { folder, project }: SkillPages, files: Files): boolean {
+  // A skill with no scripts of its own may run those of a repository that it has the agent clone.
+  const isCloned = target.startsWith('scripts/') && /\b(?:git clone|clone of)\b/.test(text);
+  if (isCloned && !files.exists(path.join(folder, 'scripts'))) return true;
   const above = project && isInside(folder, project) ? foldersDownTo(folder, project).slice(0, -1) : [];
   const near = text.split('\n').slice(Math.max(0, line - NEARBY_LINES), line + 1);
   const named = new Set(near.join(' ').match(/(?<=`)[\w-]+|\b\w+(?:-\w+)+|\b\w+(?=\W+skill)/g));
