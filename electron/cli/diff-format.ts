@@ -1,7 +1,7 @@
 // This file words the answer of `dotdeck diff`, as text and as Markdown. Both have the same sections, and all that a
 // repository wrote passes through a format's `quote`.
 
-import { GATE_PHRASES } from '../../shared/audit-text.ts';
+import { GATE_PHRASES, isRuleList } from '../../shared/audit-text.ts';
 import { ASKS } from '../../shared/audit-words.ts';
 import { count, listOf, listSome, withCommas } from '../../shared/count.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
@@ -31,8 +31,9 @@ interface Section {
 }
 
 const MOST_IN_NAME = 160;
-const MOST_IN_COMMAND = 500;
+const MOST_IN_COMMAND = 1000;
 const MOST_NAMED = 4;
+const MOST_DETAILS = 8;
 /** GitHub takes 65,536 characters. The rest is left for what a workflow adds. */
 const MOST_IN_COMMENT = 60_000;
 /** A section keeps this much for its heading, its note, its fold and its count. */
@@ -104,10 +105,11 @@ function runItems(runs: readonly Run[], quote: Quote): Item[] {
       quote,
     );
     const details = all((run) => describeDetails(run.details, quote));
+    const more = details.length > MOST_DETAILS ? [`and ${details.length - MOST_DETAILS} more`] : [];
     return [
-      `${change === 'added' ? 'New' : 'Changed'}${names}: ${quote(text, MOST_IN_COMMAND)}`,
+      `${change === 'added' ? 'New' : 'Changed'}${names}: ${quote(isRuleList({ kind }) ? text.replaceAll('\n', ', ') : text, MOST_IN_COMMAND)}`,
       `${what} ${when}, in ${places}`,
-      ...(details.length > 0 ? [capital(listSome(details, MOST_NAMED))] : []),
+      ...(details.length > 0 ? [capital([...details.slice(0, MOST_DETAILS), ...more].join('; '))] : []),
       describeAsking(group.flatMap(({ gates }) => gates)),
       ...cautions.map(({ message, script }) => `Caution: ${quote(message)}${script ? ` in ${quote(script)}` : ''}`),
     ];
@@ -118,7 +120,9 @@ function runItems(runs: readonly Run[], quote: Quote): Item[] {
 function changeGroups({ changes }: Report): [Change, ...Change[]][] {
   const nameOf = ({ kind, id, path }: Pick<Change, 'kind' | 'id' | 'path'>) => JSON.stringify([kind, id, path]);
   const moved = new Set(changes.flatMap((each) => (each.movedFrom ? nameOf({ ...each, path: each.movedFrom }) : [])));
-  const copies = Map.groupBy(changes, ({ copyOf }) => copyOf && nameOf(copyOf));
+  const copies = Map.groupBy(changes, ({ copyOf }) =>
+    copyOf && !moved.has(nameOf(copyOf)) ? nameOf(copyOf) : undefined,
+  );
   const own = copies.get(undefined)?.filter((each) => !moved.has(nameOf(each))) ?? [];
   return groupsOf(own, ({ kind, id, change, details, movedFrom }) => [kind, id, change, details, !movedFrom]).map(
     (group) => [...group, ...group.flatMap((each) => copies.get(nameOf(each)) ?? [])],
@@ -127,18 +131,15 @@ function changeGroups({ changes }: Report): [Change, ...Change[]][] {
 
 const verbOf = ({ change, movedFrom }: Change) => (movedFrom ? 'moved' : change);
 
-function changeItem(group: [Change, ...Change[]], { examined }: Report, quote: Quote): Item {
+function changeItem(group: [Change, ...Change[]], quote: Quote): Item {
   const [first, ...others] = group;
   const { kind, id, path, details, movedFrom } = first;
   const noun = kind === 'hook' ? kind : LOADED_KINDS[kind].noun;
   const name = id === path ? quote(path) : `${quote(id)} in ${quote(path)}`;
-  const all = inToolOrder(group.flatMap(({ tools }) => tools));
-  const present = all.filter((tool) => examined.tools.some((each) => each === tool));
-  const named = (present.length > 0 ? present : all).map(toolName);
+  const named = inToolOrder(group.flatMap(({ tools }) => tools)).map(toolName);
   const tools = named.length > MOST_NAMED ? count(named.length, 'tool') : named.join(', ') || 'no tool loads it here';
   const pathsOf = (isCopy: boolean) => others.flatMap((each) => (!each.copyOf === isCopy ? [] : each.path));
   const parts = [
-    ...(movedFrom ? [{ summary: 'from', subjects: [movedFrom] }] : []),
     ...details,
     ...[
       { summary: 'also in', subjects: pathsOf(false) },
@@ -146,7 +147,9 @@ function changeItem(group: [Change, ...Change[]], { examined }: Report, quote: Q
     ].filter(({ subjects }) => subjects.length > 0),
   ];
   const rest = describeDetails(parts, quote).join('; ');
-  return [`${capital(verbOf(first))} ${noun} ${name} (${tools})${rest && `: ${rest}`}`];
+  return [
+    `${capital(verbOf(first))} ${noun} ${name}${movedFrom ? `, from ${quote(movedFrom)}` : ''} (${tools})${rest && `: ${rest}`}`,
+  ];
 }
 
 /** The sections come in the order of their claim on a comment's space. */
@@ -176,7 +179,7 @@ function sectionsOf(report: Report, quote: Quote): Section[] {
       ]),
       note: "These are estimates, and servers' tools are not counted.",
     },
-    { title: 'Entries', items: changeGroups(report).map((group) => changeItem(group, report, quote)) },
+    { title: 'Entries', items: changeGroups(report).map((group) => changeItem(group, quote)) },
     {
       title: 'Not examined',
       items: [

@@ -190,7 +190,16 @@ export class ChangeFinder {
       [...(entry?.uses ?? [])].flatMap(([tool, use]) => (inUse(use) ? tool : [])),
     );
     const running = pairs.flatMap((pair) => [...toolsOf(pair.after), ...toolsOf(pair.before)]);
-    return [{ kind, id, path: this.#name(file), change, tools: inToolOrder([...loading, ...running]), details }];
+    return [
+      {
+        kind,
+        id,
+        path: this.#name(file),
+        change,
+        tools: inToolOrder([...loading, ...running, ...latest.readBy]),
+        details,
+      },
+    ];
   }
 
   /** The details are of a file that became an entry, or ceased to be one. */

@@ -79,7 +79,7 @@ export function describeNeighbours(sides: Sides, old: string, fresh: string): De
 }
 
 /** The result says why a file that is there cannot be read or parsed. */
-function faultIn(side: Side, file: string): string | undefined {
+export function faultIn(side: Side, file: string): string | undefined {
   const { files } = side.inspection;
   if (!isThere(side, file)) return undefined;
   if (files.leadsOutside(file)) return 'It is a link that leads out of the repository.';

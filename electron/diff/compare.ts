@@ -3,14 +3,13 @@
 import path from 'node:path';
 import { LOADING_TOOL_IDS, TOOL_NAMES, VIEWED_TOOL_IDS, type ViewedToolId } from '../../shared/loading.ts';
 import { compareText } from '../../shared/order.ts';
-import { LOCK_NAME } from '../../shared/vocabulary.ts';
-import { unique } from '../base/collections.ts';
+import { memoize, unique } from '../base/collections.ts';
 import { mapStrings, maskLiteralSecrets } from '../secrets/masking.ts';
 import { isForAgentsAlone, SHARED_FOLDER } from '../tools/load/agent-names.ts';
 import { foldersDownTo } from '../tools/load/folders.ts';
 import { ChangeFinder } from './changes.ts';
 import { isSameFile } from './compare-files.ts';
-import { resolutionsOf, SideEntries } from './entries.ts';
+import { isTeamFile, resolutionsOf, SideEntries } from './entries.ts';
 import type { Change, ChangeKind, Report } from './report.ts';
 import { runnablesOf } from './runnables.ts';
 import { pairRunnables, runsOf } from './runs.ts';
@@ -52,7 +51,7 @@ function otherFilesOf(sides: Sides, covered: ReadonlySet<string>): string[] {
   );
   const isOther = (file: string) =>
     !foldersDownTo(file, sides.root).some((at) => covered.has(at)) &&
-    ![LOCK_NAME, '.gitattributes'].includes(path.basename(file)) &&
+    !isTeamFile(file) &&
     // A link is told with the entries behind it.
     ![sides.before, sides.after].some(({ inspection }) => inspection.files.isLink(file)) &&
     !isSameFile(sides, file);
@@ -84,24 +83,21 @@ export async function compareWith(...call: Parameters<typeof sidesOf>): Promise<
     const [was, is] = [before.totals[tool], after.totals[tool]];
     return was === undefined || is === undefined || was === is ? [] : { tool, before: was, after: is };
   });
+  const { accepted, differences, unread } = newlyAccepted(sides, workspaces);
   const hooks = fresh.runnables.filter(({ owner }) => !owner);
   const report = {
     changes,
     tokens,
-    ...newlyAccepted(sides, workspaces),
+    accepted,
+    differences,
     examined: {
       tools: present,
       entryCount: fresh.entries.size + hooks.length,
       otherFiles: otherFilesOf(sides, finder.covered),
-      gaps: gapsOf(sides, present),
+      // A path from the root is the same on every machine.
+      gaps: [...gapsOf(sides, present), ...unread].map((gap) => gap.replaceAll(root + path.sep, '')),
     },
   };
-  // A path from the root is the same on every machine. The audit has masked the runs, and leaves whole what runs.
-  const fromRoot = (text: string) => text.replaceAll(root + path.sep, '');
-  return {
-    ref: call[1],
-    commit,
-    ...mapStrings(report, (text) => maskLiteralSecrets(fromRoot(text))),
-    runs: mapStrings(runsOf(pairs), fromRoot),
-  };
+  // The audit has masked the runs in its own way, which hides nothing that runs.
+  return { ref: call[1], commit, ...mapStrings(report, memoize(maskLiteralSecrets)), runs: runsOf(pairs) };
 }

@@ -1,9 +1,11 @@
 // This file lists the entries of one side. A file is one entry, however many tools or links reach it, and so is each
 // server, hook or preset in a file that holds several.
+
 import path from 'node:path';
 import type { ToolEntry } from '../../shared/inspection.ts';
 import { isJsonKind } from '../../shared/kinds.ts';
-import { LOAD_STATES } from '../../shared/loading.ts';
+import { isInUse, LOAD_STATES } from '../../shared/loading.ts';
+import { LOCK_NAME, TEAM_SETTINGS_NAME } from '../../shared/vocabulary.ts';
 import { isInside } from '../fs/confinement.ts';
 import { dotdeckView, identityOf } from '../inspection/dotdeck-view.ts';
 import type { Inspection } from '../inspection/inspect-tools.ts';
@@ -12,6 +14,7 @@ import { type Resolution, resolve } from '../protocol/resolve.ts';
 import { valueAt } from '../tools/formats/keys.ts';
 import { SHARED_FOLDER } from '../tools/load/agent-names.ts';
 import { keysOfEntry, parserOf } from '../tools/load/entry-keys.ts';
+import { relativeName } from '../tools/load/folders.ts';
 import type { ChangeKind, ToolId } from './report.ts';
 import type { Side } from './sides.ts';
 
@@ -32,10 +35,17 @@ export interface SideEntry extends EntryName {
   /** Only the audit knows this file, which is mostly for other things, as VS Code's tasks are. */
   isAuditOnly?: boolean;
   uses: Map<ToolId, Use>;
+  /** These tools load an entry that the file holds. */
+  readBy: Set<ToolId>;
   /** These settings are compared in place of the file. They are as written, so they are never shown. */
   value?: unknown;
   importedBy?: string;
 }
+
+/** These files guide Dotdeck's commands, and reach no agent. */
+export const isTeamFile = (file: string) =>
+  path.basename(path.dirname(file)) === SHARED_FOLDER &&
+  [TEAM_SETTINGS_NAME, LOCK_NAME, '.gitattributes'].includes(path.basename(file));
 
 export const keyOf = ({ kind, id, file, isInner }: EntryName) => (isInner ? [file, kind, id].join('\0') : file);
 
@@ -95,11 +105,21 @@ export class SideEntries extends Map<string, SideEntry> {
       const keys = owner.isInner ? this.keysOf(owner) : undefined;
       Object.assign(this.#add(owner), { isAuditOnly: !keys, value: keys && valueAt(this.dataOf(owner.file), keys) });
     }
+    // A file of servers or presets may have other keys too, so it is also a settings file, of the tools that read those.
+    for (const { file, uses } of [...this.values()].filter(({ isInner, file }) => isInner && parserOf(file))) {
+      const { readBy } = this.#add({
+        kind: 'settings',
+        id: relativeName(file, inspection.examined.root),
+        file,
+        isInner: false,
+      });
+      for (const [tool, { state }] of uses) if (isInUse(state)) readBy.add(tool);
+    }
   }
 
   /** An entry that is there already keeps its name. */
   #add(name: EntryName): SideEntry {
-    const entry = this.get(keyOf(name)) ?? { ...name, links: new Set(), uses: new Map() };
+    const entry = this.get(keyOf(name)) ?? { ...name, links: new Set(), readBy: new Set(), uses: new Map() };
     this.set(keyOf(name), entry);
     return entry;
   }
@@ -120,7 +140,7 @@ export class SideEntries extends Map<string, SideEntry> {
     { kind, id, path: name, state, reason, cut, importedBy }: Omit<ToolEntry, 'layer' | 'fix'>,
   ): void {
     const { root } = this.#inspection.examined;
-    if (name === root || !isInside(name, root)) return;
+    if (name === root || !isInside(name, root) || isTeamFile(name)) return;
     const file = fileOf(name, this.#inspection);
     // Dotdeck's view lists a hook as settings.
     const hook =
@@ -128,7 +148,9 @@ export class SideEntries extends Map<string, SideEntry> {
     const keys = kind === 'settings' ? undefined : this.keysOf({ kind, id, file });
     const isInner =
       kind === 'mcp-server' || kind === 'model-preset' || keys !== undefined || (kind === 'plugin' && !!parserOf(file));
-    const entry = hook || this.#add({ kind, id, file, isInner });
+    // A file that goes by its path is named by its own, and not by a link's.
+    const ownId = id === relativeName(name, root) ? relativeName(file, root) : id;
+    const entry = hook || this.#add({ kind, id: ownId, file, isInner });
     if (keys) entry.value ??= valueAt(this.dataOf(file), keys);
     if (name !== file) entry.links.add(name);
     entry.importedBy ??= importedBy;

@@ -10,11 +10,11 @@ import { parseLock } from '../sync/lock.ts';
 import { parseTeamSettings } from '../sync/team-settings.ts';
 import { SHARED_FOLDER } from '../tools/load/agent-names.ts';
 import { relativeName } from '../tools/load/folders.ts';
-import { isSameFile, textOf } from './compare-files.ts';
-import type { Change, Report } from './report.ts';
+import { faultIn, isSameFile, textOf } from './compare-files.ts';
+import type { Change } from './report.ts';
 import type { Side, Sides } from './sides.ts';
 
-/** A file that does not parse holds nothing here. The diff lists it as a settings file that cannot be read. */
+/** A file that does not parse holds nothing. */
 function readOr<T>(side: Side, file: string, parse: (text: string, file: string) => T[]): T[] {
   try {
     return parse(textOf(side, file) ?? '', file);
@@ -25,10 +25,11 @@ function readOr<T>(side: Side, file: string, parse: (text: string, file: string)
 }
 
 /** Each workspace is a folder that holds `.agents`. An acceptance whose reason alone changed is not new. */
-export function newlyAccepted(sides: Sides, workspaces: readonly string[]): Pick<Report, 'accepted' | 'differences'> {
+export function newlyAccepted(sides: Sides, workspaces: readonly string[]) {
+  const fileIn = (workspace: string) => path.join(workspace, SHARED_FOLDER, TEAM_SETTINGS_NAME);
   function added<T>(parse: (text: string, file: string) => T[], nameOf: (each: T) => string[]) {
     return workspaces.flatMap((workspace) => {
-      const file = path.join(workspace, SHARED_FOLDER, TEAM_SETTINGS_NAME);
+      const file = fileIn(workspace);
       if (isSameFile(sides, file)) return [];
       const known = new Set(readOr(sides.before, file, parse).map((each) => nameOf(each).join('\0')));
       const fresh = readOr(sides.after, file, parse).filter((each) => !known.has(nameOf(each).join('\0')));
@@ -47,6 +48,10 @@ export function newlyAccepted(sides: Sides, workspaces: readonly string[]): Pick
       reason,
     })),
     differences: differences.map(({ tool, entry, reason }) => ({ tool, entry, reason })),
+    unread: workspaces.map(fileIn).flatMap((file) => {
+      const fault = faultIn(sides.after, file);
+      return fault ? `${file} cannot be read, so it accepts nothing. ${fault}` : [];
+    }),
   };
 }
 
@@ -56,6 +61,14 @@ function isOnlyExported({ before, after, root }: Sides, { path: name }: Change):
     withoutRules(withoutBlock(textOf(side, path.join(root, name)) ?? '')).trim(),
   );
   return was === is;
+}
+
+/** An export changes as many lines of a copy as were changed in its entry, unless it writes another format. */
+function isEditedApart(copy: Change, source: Change): boolean {
+  const [lines, own] = [copy, source].map(
+    ({ details }) => details.find(({ summary }) => /^[+−]/.test(summary))?.summary,
+  );
+  return copy.change === 'changed' && lines !== undefined && lines !== own;
 }
 
 /** A change gets `copyOf` where the lock has it as a copy of an entry that changed in the same way. */
@@ -76,7 +89,7 @@ export function markCopies(sides: Sides, workspaces: readonly string[], changes:
       const name = nameOf(workspace, line.path);
       const isCopy = (change: Change) => {
         if (change.kind === 'instructions') return isOnlyExported(sides, change);
-        if (change.change !== source.change) return false;
+        if (change.change !== source.change || isEditedApart(change, source)) return false;
         if (source.kind !== 'hook') return normalizeId(change.id) === normalizeId(source.id) || change.kind === 'rule';
         // The other tools' hooks have no names, so a copy is known by its command, which an export may wrap.
         const commands = source.details[0]?.subjects ?? [];

@@ -11,6 +11,7 @@ const TABLES: Partial<Record<LoadedKind | 'hook', RegExp>> = {
   agent: /^(agents?|mode)$/,
   command: /^commands?$/,
   hook: /^hooks$/,
+  'model-preset': /^(presets|models|modelpresets)$/i,
 };
 
 /** The result is undefined for a file that holds no keys. */
