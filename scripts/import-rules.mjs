@@ -13,7 +13,7 @@ export const ORDER = {
     ['agent'],
     ['sync'],
     ['editing'],
-    ['cost', 'usage'],
+    ['cost', 'usage', 'doctor'],
     ['mcp', 'knowledge'],
     ['trust'],
     ['inspection'],

@@ -25,6 +25,7 @@ import {
   usageProgressSchema,
 } from './context.ts';
 import { diagnosticSchema } from './diagnostics.ts';
+import { doctorSchema } from './doctor.ts';
 import { editSchema, journalRecordSchema, planSchema, writableLayerSchema } from './editing.ts';
 import type { ErrorCode } from './errors.ts';
 import { inspectionSchema, toolStartSchema } from './inspection.ts';
@@ -174,6 +175,9 @@ export const REQUESTS = {
   /** The files are read again first. The request fails with `stale`, and accepts nothing, if an item has changed. */
   'audit.accept': { input: auditItems, output: z.void() },
   'audit.revoke': { input: auditItems, output: z.void() },
+
+  /** The report names what the servers and hooks of every tool lack on this machine. */
+  'doctor.report': { input: inWorkspace, output: doctorSchema },
 
   'mcp.list': { input: inWorkspace, output: z.array(serverStatusSchema) },
   'mcp.detail': { input: oneServer, output: serverDetailSchema },

@@ -133,6 +133,12 @@ add(program, 'diff <ref>', diffing, async () => (await import('./diff.ts')).diff
 );
 add(
   program,
+  'doctor',
+  "name the commands, paths and variables that any tool's servers and hooks lack on this machine; exit 1 if any",
+  async () => (await import('./doctor.ts')).doctor,
+);
+add(
+  program,
   'undo [id]',
   'undo the latest change, or the one with this ID',
   async () => (await import('./undo.ts')).undo,

@@ -17,6 +17,10 @@ export interface ShellCommand {
   pipedFrom?: ShellCommand;
   /** It runs only if the command before it succeeded, or beside it in a pipe. */
   isChained: boolean;
+  /** It follows one of these words, which say that it runs only after a failure, or turn its result round. */
+  lead?: '||' | 'else' | '!';
+  /** The commands of one outermost `if`, `case`, loop or group share this number. */
+  block?: number;
 }
 
 /** A variable has a name, and a substitution has commands. */
@@ -27,6 +31,10 @@ export interface Expansion {
   rest?: string;
   commands?: ShellCommand[];
 }
+
+/** With `marksQuoted`, these stand for a `$` and a backtick that quotes or a backslash keep from expanding. */
+const QUOTED_SIGNS = { $: '\ue000', '`': '\ue001' };
+export const withoutMarks = (word: string) => word.replaceAll('\ue000', '$').replaceAll('\ue001', '`');
 
 const MAX_NESTING = 24;
 const MAX_WORDS = 30_000;
@@ -49,6 +57,7 @@ const withCodesDecoded = (text = '') =>
 
 class Reader {
   isTruncated = false;
+  marksQuoted = false;
   readonly #text: string;
   readonly #lineAt: (offset: number) => number;
   #at = 0;
@@ -70,6 +79,10 @@ class Reader {
     return match;
   }
 
+  #literal(text = ''): string {
+    return this.marksQuoted ? text.replace(/[$`]/g, (sign) => QUOTED_SIGNS[sign as '$' | '`']) : text;
+  }
+
   /** An expansion counts as a word too. */
   #count(): void {
     this.#words += 1;
@@ -81,13 +94,16 @@ class Reader {
     const all: ShellCommand[] = [];
     const blank = (): ShellCommand => ({ words: [], line: 0, inner: [], outputs: [], isChained: false });
     let [command, open, cases, isPattern] = [blank(), 0, 0, false];
+    let [blocks, block] = [0, 0];
     const finish = (operator: string) => {
+ if (blocks + cases + open > 0 || operator === ')') command.block = block;
       const isEmpty = command.words.length + command.inner.length === 0 && command.input === undefined;
       if (!isEmpty) all.push(command);
       // A pipe goes on over a line break, and into a bracket.
       if (isEmpty && /^[\n(]$/.test(operator)) return;
       const isPipe = /^\|&?$/.test(operator);
       command = { ...blank(), pipedFrom: isPipe ? all.at(-1) : undefined, isChained: isPipe || operator === '&&' };
+      if (operator === '||') command.lead = operator;
     };
     while (this.#at < this.#text.length && !this.isTruncated) {
       if (this.#take(BLANKS)) continue;
@@ -110,9 +126,13 @@ class Reader {
         if (word === 'esac' && words.length === 0) [cases, isPattern] = [Math.max(0, cases - 1), false];
         else if (word === '{' && words[0] === 'function') words.length = 0;
         else if (word === 'in' && words[0] === 'case') {
-          [cases, isPattern] = [cases + 1, true];
+          block += Number(blocks + cases === 0);
+[cases, isPattern] = [cases + 1, true];
           finish(';');
         } else if (!isPattern && (words.length > 0 || !KEYWORD.test(word))) words.push(word);
+        else if (/^(!|else|elif)$/.test(word)) command.lead = word === '!' ? word : 'else';
+        else if (/^(if|do|\{)$/.test(word)) [block, blocks] = [block + Number(blocks + cases === 0), blocks + 1];
+        else if (/^(fi|done|\})$/.test(word)) blocks = Math.max(0, blocks - 1);
       }
     }
     finish(';');
@@ -163,7 +183,7 @@ class Reader {
       else if (char === '\\') word += this.#escaped(/[^\w.]/);
       else if (char === "'" || (char === '$' && next === "'")) {
         const quoted = this.#take(char === '$' ? /\$'((?:[^'\\]|\\.){0,8192})'/sy : /'([^']*)'/y);
-        word += quoted ? (char === '$' ? withCodesDecoded(quoted[1]) : quoted[1]) : text[this.#at++];
+        word += quoted ? this.#literal(char === '$' ? withCodesDecoded(quoted[1]) : quoted[1]) : text[this.#at++];
       } else if (char === '$' || char === '`' || (/[<>]/.test(char) && next === '(')) {
         const expansion = this.#expansion();
         append(inner, expansion?.commands);
@@ -182,7 +202,7 @@ class Reader {
   /** A backslash before any other character stays, since it also parts the folders of a Windows path. */
   #escaped(escapable: RegExp): string {
     const [written = '', char = ''] = this.#take(/\\(\r?\n|.)?/sy) ?? [];
-    return char.endsWith('\n') ? '' : escapable.test(char) ? char : written;
+    return char.endsWith('\n') ? '' : escapable.test(char) ? this.#literal(char) : written;
   }
 
   /** The text runs from an opening character to the closing one. */
@@ -252,9 +272,13 @@ function append(list: ShellCommand[], more: readonly ShellCommand[] = []): void 
 }
 
 /** The text `isTruncated` where it has too many words or nests too deep, and the rest of it is then not read. */
-export function parseShell(text: string): { commands: ShellCommand[]; isTruncated: boolean } {
+export function parseShell(
+  text: string,
+  { marksQuoted = false } = {},
+): { commands: ShellCommand[]; isTruncated: boolean } {
   const positionOf = positionsIn(text);
   const reader = new Reader(text, (offset) => positionOf(offset).line);
+  reader.marksQuoted = marksQuoted;
   return { commands: reader.commands(), isTruncated: reader.isTruncated };
 }
 

@@ -2,6 +2,7 @@ import { Search } from 'lucide-react';
 import { VIEW_IDS, VIEW_NAMES } from '../../shared/commands.ts';
 import type { Workspace } from '../../shared/workspace.ts';
 import { useAudit } from '../state/audit.ts';
+import { useDoctor } from '../state/doctor.ts';
 import { showView, useNavigation } from '../state/navigation.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { useAttentionCount } from '../tasks/useAttentionCount.ts';
@@ -14,7 +15,7 @@ import './Sidebar.css';
 export function Sidebar({ workspace }: { workspace: Workspace }) {
   const current = useNavigation((navigation) => navigation.view);
   const snapshot = useSnapshot();
-  const later = { tasksNeedingAttention: useAttentionCount(workspace.id), audit: useAudit().report };
+  const later = { tasksNeedingAttention: useAttentionCount(workspace.id), audit: useAudit().report, missingOnMachine: useDoctor().report?.missing.length ?? 0 };
 
   return (
     <aside className="sidebar" aria-label="Sidebar">

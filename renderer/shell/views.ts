@@ -31,6 +31,7 @@ interface SidebarCount {
 interface LaterAnswers {
   tasksNeedingAttention: number;
   audit: AuditReport | undefined;
+  missingOnMachine: number;
 }
 
 export type View = { icon: LucideIcon; badge?: (snapshot: Snapshot, later: LaterAnswers) => SidebarCount } & (
@@ -46,8 +47,8 @@ export const VIEWS: Record<ViewId, View> = {
   problems: {
     icon: TriangleAlert,
     Content: lazyView(() => import('../problems/ProblemsView.tsx')),
-    badge: ({ diagnostics }) => ({
-      count: pressingProblems(diagnostics).length,
+    badge: ({ diagnostics }, { missingOnMachine }) => ({
+ count: pressingProblems(diagnostics).length + missingOnMachine,
       urgent: diagnostics.some(({ severity }) => severity === 'error'),
     }),
   },

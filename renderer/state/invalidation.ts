@@ -20,7 +20,8 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
     'source.compare',
     'tools.inspect',
     'variables.list',
-    'trust.log',
+'doctor.report',
+'trust.log',
     'plan.incomplete',
     'chat.choices',
     'chat.open',
@@ -30,7 +31,7 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
     ...OTHER_TOOLS,
   ],
   // Nothing watches what these read. The user changes it in another program, and then comes back.
-  'window focused': ['workspace.missing', 'chat.open', ...KNOWLEDGE, ...OTHER_TOOLS, ...AUDIT, 'usage.read'],
+  'window focused': ['workspace.missing', 'chat.open', ...KNOWLEDGE, ...OTHER_TOOLS, ...AUDIT, 'usage.read', 'doctor.report'],
   // A plan that was not applied counts too, because it may have been refused over a file that had changed.
   'plan closed': ['plan.journal', 'plan.incomplete', ...EDITOR, ...OTHER_TOOLS],
 };
@@ -38,9 +39,9 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
 const AFTER_EVENT: StaleAfter<EventName> = {
   'app.missedNoticesChanged': ['app.missedNotices'],
   'settings.changed': ['settings.read', ...COSTS],
-  'tools.changed': ['tools.inspect', 'source.read', ...FIGURES, ...EDITOR, ...OTHER_TOOLS],
+  'tools.changed': ['tools.inspect', 'doctor.report', 'source.read', ...FIGURES, ...EDITOR, ...OTHER_TOOLS],
   'cost.changed': COSTS,
-  'audit.changed': AUDIT,
+  'audit.changed': [...AUDIT, 'doctor.report'],
   'mcp.changed': ['mcp.list', 'mcp.detail'],
   'tasks.changed': ['tasks.list', 'tasks.history', 'tasks.transcript'],
 };
@@ -60,8 +61,8 @@ const AFTER_REQUEST: StaleAfter<RequestName> = {
   // A refusal counts too, since it means that an item has changed.
   'audit.accept': AUDIT,
   'audit.revoke': AUDIT,
-  'variables.save': ['variables.list'],
-  'variables.forget': ['variables.list'],
+  'variables.save': ['variables.list', 'doctor.report'],
+  'variables.forget': ['variables.list', 'doctor.report'],
   'plan.dismiss': ['plan.incomplete'],
   'knowledge.add': KNOWLEDGE,
   'knowledge.remove': KNOWLEDGE,

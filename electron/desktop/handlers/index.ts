@@ -3,6 +3,7 @@ import { auditHandlers } from './audit.ts';
 import { chatHandlers } from './chat.ts';
 import type { Context, Handlers } from './context.ts';
 import { costHandlers } from './cost.ts';
+import { doctorHandlers } from './doctor.ts';
 import { editHandlers } from './edit.ts';
 import { createEditingService } from './edit-context.ts';
 import { knowledgeHandlers } from './knowledge.ts';
@@ -30,6 +31,7 @@ export function createHandlers(context: Context): Handlers {
     ...settingsHandlers(context, editing),
     ...trustHandlers(context),
     ...auditHandlers(context),
+    ...doctorHandlers(context),
     ...mcpHandlers(context),
     ...variableHandlers(context),
     ...knowledgeHandlers(context),

@@ -72,7 +72,7 @@ interface Written {
 }
 
 /** A lone text or handler counts as a list of one, though a tool may refuse that. */
-function handlersIn(value: unknown, at: string[], outer?: string): Written[] {
+export function handlersIn(value: unknown, at: string[], outer?: string): Written[] {
   if (Array.isArray(value)) return value.flatMap((each, index) => handlersIn(each, [...at, String(index)], outer));
   if (typeof value === 'string') return value.trim() ? [{ at, handler: { command: value }, matcher: outer }] : [];
   if (!isMap(value)) return [];
@@ -84,7 +84,7 @@ function handlersIn(value: unknown, at: string[], outer?: string): Written[] {
 }
 
 /** Some keys beside the events hold the hooks' own settings, or a remark. */
-const NOT_AN_EVENT = /^(enabled|disabled|notifications|state|version|description|\$schema|[_$/#].*)$/;
+export const NOT_AN_EVENT = /^(enabled|disabled|notifications|state|version|description|\$schema|[_$/#].*)$/;
 
 /** The map of events stands at `at`. */
 export function addHooks(

@@ -57,7 +57,7 @@ const CLAUDE_OFF: Gate = { asks: 'yes', reason: `VS Code runs Claude Code's hook
 const CONTAINER: Gate = { asks: 'yes', reason: 'VS Code asks before it reopens a folder in a container.' };
 
 /** VS Code takes only these of Claude Code's events. */
-const CLAUDE_EVENTS = /^(SessionStart|UserPromptSubmit|(Pre|Post)ToolUse|PreCompact|Subagent(Start|Stop)|Stop)$/;
+export const CLAUDE_EVENTS = /^(SessionStart|UserPromptSubmit|(Pre|Post)ToolUse|PreCompact|Subagent(Start|Stop)|Stop)$/;
 
 /** A window's settings are the user's, and then those of what it has opened. */
 interface Window extends Opened {

@@ -12,7 +12,7 @@ export function hookWith(gate: Gate, { type }: Hook): Adjustment {
 }
 
 /** A hook that is not written as `hooks.EVENT[group].hooks[index]` has no key. */
-function stateKeyOf(file: string, { event, at }: Hook): string | undefined {
+export function stateKeyOf(file: string, { event, at }: Pick<Hook, 'event' | 'at'>): string | undefined {
   const [, group, index] = /^(\d+)\.hooks\.(\d+)$/.exec(at.slice(2).join('.')) ?? [];
   return index && [file, event.replace(/(?<=.)[A-Z]/g, '_$&').toLowerCase(), group, index].join(':');
 }

@@ -1,0 +1,176 @@
+// The doctor asks whether the servers and hooks of every tool have what they need on this machine. It starts none of them.
+
+import path from 'node:path';
+import { listSome, withCommas } from '../../shared/count.ts';
+import type { DoctorReport, DoctorTool } from '../../shared/doctor.ts';
+import { describeEntry } from '../../shared/doctor-words.ts';
+import { TOOL_NAMES } from '../../shared/loading.ts';
+import { flatMapInSlices, forEachInSlices } from '../base/slices.ts';
+import { isInside } from '../fs/confinement.ts';
+import type { Inspection } from '../inspection/inspect-tools.ts';
+import { layerOf } from '../inspection/views.ts';
+import type { Resolution } from '../protocol/resolve.ts';
+import type { Environment } from '../secrets/environment.ts';
+import { desktopLaunches, launchesOf } from '../tools/launches/index.ts';
+import { type Launch, type Loading, UNKNOWN } from '../tools/launches/launch.ts';
+import { isToolsVariable } from '../tools/launches/variables.ts';
+import { Files } from '../tools/load/files.ts';
+import { shownPath } from '../tools/load/folders.ts';
+import { checkLaunch } from './check-launch.ts';
+import { findingsOf, type PlacedLack, shown } from './findings.ts';
+import { danglingLinks, MAX_FOLDERS, toolsOfLink } from './links.ts';
+import { Machine } from './machine.ts';
+import type { Lack } from './needs.ts';
+import { ownLaunches } from './own-launches.ts';
+
+export interface DoctorOptions {
+  resolution: Resolution;
+  /** The folder was assumed to be trusted, since the question is whether its entries would work. */
+  inspection: Inspection;
+  /** The environment is ready. */
+  environment: Environment;
+  /** This folder is Dotdeck's own. */
+  home: string;
+  /** The text says why the saved keys could not be read, not even by name. */
+  vaultFailure?: string;
+}
+
+const MOST_NAMED = 3;
+
+/** A sentence names each file whose servers and hooks are not known. */
+function unreadFiles({ tools, start }: Inspection, { diagnostics }: Resolution): string[] {
+  const entries = Object.values(tools).flatMap(({ isPresent, entries }) => (isPresent ? entries : []));
+  const unread = entries.filter(
+    ({ kind, state, isUnopened }) =>
+      /^(settings|mcp-server|plugin)$/.test(kind) && (state === 'rejected' || (isUnopened && state !== 'ignored')),
+  );
+  const broken = diagnostics.filter(
+    ({ severity, source }) => severity === 'error' && /^(mcp|hooks)\.json$/i.test(path.basename(source.path)),
+  );
+  const names = [
+    ...new Set([...broken.map(({ source }) => source), ...unread].map((each) => shownPath(each.path, start))),
+  ];
+  if (names.length === 0) return [];
+  return [
+    `Some or all of ${listSome(names, MOST_NAMED)} is refused by its tool, or was not opened. "dotdeck check" says why.`,
+  ];
+}
+
+export async function examine({
+  resolution,
+  inspection,
+  environment,
+  home,
+  vaultFailure,
+}: DoctorOptions): Promise<DoctorReport> {
+  const { start, examined, listing, limits } = inspection;
+  const repository = isInside(start.home, examined.root) ? null : examined.root;
+  // The inspection's own files would remember the disk as it was, and would have all that is asked here watched.
+  const files = new Files({ repository, ...listing, ...limits, earlier: inspection.files });
+  const machine = new Machine(start.platform, [examined.root, start.home]);
+  const sourceOf: Loading['sourceOf'] = ({ path, line, layer }) => ({
+    layer: layer ?? layerOf(path, inspection),
+    path,
+    line,
+  });
+  const present = Object.values(inspection.tools).filter(({ isPresent }) => isPresent);
+  const desktop = desktopLaunches(files, start);
+  const launches = ownLaunches(resolution, home);
+  for (const { tool, entries } of present)
+    launches.push(...(await flatMapInSlices(launchesOf({ tool, entries, files, start, sourceOf }), (each) => each)));
+  launches.push(...(desktop?.launches ?? []));
+
+  const lacks: PlacedLack[] = [];
+  const doubts = new Map<string, Set<string>>();
+  const shell = environment.withoutSavedKeys();
+  const saved = environment.savedNames();
+  const forHooks = launches.some(({ tool, entry }) => tool === 'dotdeck' && entry.kind === 'hook')
+    ? environment.withoutSecrets()
+    : {};
+
+  await forEachInSlices(launches, (launch) => {
+    const { tool, entry, source } = launch;
+    const doubt = (text: string) => doubts.set(text, (doubts.get(text) ?? new Set()).add(shown(describeEntry(launch))));
+    if (launch.isUnsent) return void doubt(`the event is none that ${TOOL_NAMES[tool]} is known to send`);
+const isOwnServer = tool === 'dotdeck' && entry.kind === 'mcp-server';
+    const isOwnHook = tool === 'dotdeck' && entry.kind === 'hook';
+    function inherited(name: string): string | undefined {
+      // Windows spells it `Path`, and a copy of the variables no longer ignores case.
+      const value = isOwnServer
+        ? environment.get(name)
+        : shell.get(name) || (start.platform === 'win32' ? process.env[name] : undefined);
+      if (isOwnHook && name !== 'PATH' && start.platform !== 'win32' && !Object.hasOwn(forHooks, name))
+        return undefined;
+      if (!isOwnServer || (value && value !== UNKNOWN)) return value;
+      if (saved.includes(name)) doubt(`${name} is saved in the app, whose keychain was not opened`);
+      else if (vaultFailure) doubt(`${name} is not set, but may be among the saved keys`);
+      else return undefined;
+      return UNKNOWN;
+    }
+    function explained(lack: Lack): Lack {
+      if (lack.kind !== 'variable') return lack;
+      const isWithheld = isOwnHook && shell.get(lack.written) !== undefined;
+      const detail = isWithheld ? 'withheld' : isToolsVariable(lack.written) ? 'other-tools' : undefined;
+      return { ...lack, detail, cause: `${lack.cause} ${detail}` };
+    }
+    const mayOpen = (realPath: string) =>
+      !files.leadsOutside(realPath, source.layer === 'workspace' ? examined.root : source.path);
+    const needs = checkLaunch(launch, inherited, { machine, home: start.home, gitRoot: start.gitRoot, mayOpen });
+    for (const lack of needs.lacks)
+      lacks.push({
+        ...explained(lack),
+        entry,
+        tools: [tool],
+        source: launch.locate?.(lack.written.replace(/ …$/, '')) ?? source,
+      });
+    // A path that holds an unset variable has been reported with that.
+    const unset = needs.lacks.flatMap(({ kind, written }) => (kind === 'variable' ? written : []));
+    const hasFault = needs.lacks.some(({ kind }) => kind === 'path');
+    for (const text of needs.doubts) if (!unset.some((name) => text.includes(name)) && !hasFault) doubt(shown(text));
+  });
+
+  const { links, isWhole } = await danglingLinks(inspection, resolution, files);
+  for (const link of links) {
+    const found = machine.find(link);
+    if (found.type !== 'absent') continue;
+    const depth = path.relative(found.cause, found.realPath).split(path.sep).filter(Boolean).length;
+    const written = shownPath(found.realPath, start);
+    lacks.push({
+      kind: 'link',
+      written,
+      cause: found.cause,
+      depth,
+      entry: null,
+      tools: toolsOfLink(link),
+      source: sourceOf({ path: link }),
+    });
+  }
+
+  const counted = (kind: Launch['entry']['kind']) =>
+    new Set(
+      launches.flatMap(({ entry, source, run }) =>
+        entry.kind === kind ? [source.path, source.line, entry.id, kind === 'hook' && run].join('\0') : [],
+      ),
+    ).size;
+  const tools: DoctorTool[] = [
+    'dotdeck',
+    ...present.map(({ tool }) => tool),
+    ...(desktop ? ['claude-desktop' as const] : []),
+  ];
+  return environment.redactor.value({
+    missing: findingsOf(lacks),
+    examined: { tools, servers: counted('mcp-server'), hooks: counted('hook') },
+    notJudged: [
+      ...(vaultFailure ? [vaultFailure] : []),
+      ...[...doubts].map(([text, entries]) => `In ${listSome([...entries], MOST_NAMED)}, ${text}.`),
+      ...unreadFiles(inspection, resolution),
+      ...(desktop?.failure
+        ? [`${TOOL_NAMES['claude-desktop']}'s ${shownPath(desktop.path, start)} could not be read.`]
+        : []),
+      ...(isWhole
+        ? []
+        : [`Links were looked for in the first ${withCommas(MAX_FOLDERS)} folders of skills and other entries alone.`]),
+      ...(repository ? examined.gaps : []),
+    ],
+  });
+}

@@ -1,0 +1,61 @@
+// This file lists what Dotdeck would start for its own servers and hooks, once they are approved.
+import path from 'node:path';
+import { VARIABLE_REFERENCE } from '../formats/variables.ts';
+import { effective, type ResolvedEntry } from '../protocol/entry.ts';
+import { readOpened } from '../protocol/opened-files.ts';
+import type { Resolution } from '../protocol/resolve.ts';
+import { type Launch, lineWith, UNKNOWN } from '../tools/launches/launch.ts';
+import { isSent, lineOf, whyNotRun } from '../trust/hook-handlers.ts';
+
+export function ownLaunches(resolution: Resolution, home: string): Launch[] {
+  const { workspace } = resolution.config;
+  const texts = new Map<string, string>();
+
+  function placeOf({ source }: ResolvedEntry, text: string) {
+    try {
+      if (!texts.has(source.path)) texts.set(source.path, readOpened({ resolution }, source.path).text);
+    } catch {
+      // The file has changed since it was resolved, so the entry's own line must do.
+    }
+    const { layer, path, line } = source;
+    return { layer, path, line: lineWith(texts.get(path), text, line) ?? line };
+  }
+
+  const servers = effective(resolution.entries, 'mcp-server').map((entry): Launch => {
+    const { transport, command, args, cwd, env, url, headers, oauth = {} } = entry.fields;
+    const inWorkspace = entry.source.layer === 'workspace' && workspace;
+    return {
+      tool: 'dotdeck',
+      entry: { kind: 'mcp-server', id: entry.id },
+      source: entry.source,
+      locate: (text) => placeOf(entry, text),
+      run: transport === 'stdio' && command ? [command, ...args] : undefined,
+      // A server of the user's own starts in an empty folder, unless it names one.
+      folder:
+        inWorkspace ||
+        (cwd || oauth.privateKeyFile ? path.dirname(entry.source.path) : path.join(home, 'servers', 'empty')),
+      cwd: cwd ?? undefined,
+      env,
+      references: VARIABLE_REFERENCE,
+      texts: [url ?? '', ...Object.values(headers), ...Object.values(oauth)],
+      files: oauth.privateKeyFile ? [oauth.privateKeyFile] : [],
+    };
+  });
+
+  const hooks = effective(resolution.entries, 'hook').flatMap((entry) =>
+    entry.fields.handlers
+      .filter((handler) => isSent(handler) && !whyNotRun(handler))
+      .map(
+        (handler): Launch => ({
+          tool: 'dotdeck',
+          entry: { kind: 'hook', id: entry.id },
+          source: placeOf(entry, handler.command ?? ''),
+          run: lineOf(handler) ?? undefined,
+          folder: workspace ?? UNKNOWN,
+          references: /\$\{(CLAUDE_PROJECT_DIR)\}/g,
+          provided: { CLAUDE_PROJECT_DIR: workspace ?? UNKNOWN },
+        }),
+      ),
+  );
+  return [...servers, ...hooks];
+}

@@ -1,0 +1,105 @@
+// This file knows how each tool refers to variables, and which it sets itself or takes from a file.
+import path from 'node:path';
+import type { LoadingToolId } from '../../../shared/loading.ts';
+import type { Variables } from '../../fs/paths.ts';
+import { asDotenv } from '../audit/dotenv.ts';
+import { codexHomeOf } from '../codex.ts';
+import { Context } from '../load/claude-code/context.ts';
+import { managedFolder } from '../load/claude-code/places.ts';
+import type { Files } from '../load/files.ts';
+import { findSettings, Settings, withEnvFile } from '../load/gemini/settings.ts';
+import type { Start } from '../load/loader.ts';
+import { pairsAt } from '../load/values.ts';
+import { type Launch, UNKNOWN, unknownVariables } from './launch.ts';
+
+export interface ToolVariables extends Pick<Launch, 'references' | 'provided' | 'defaults'> {
+  /** A hook gets these as well. */
+  forHooks?: Variables;
+}
+
+/** A name in braces that is no variable's, such as `input:token` or `user_config.key`, is filled in by the tool. */
+const BRACES = /\$\{([^{}$]+?)(?::-([^{}]*))?\}/g;
+const EDITOR = /\$\{(?:env:)?([^{}$]+?)(?::-([^{}]*))?\}/g;
+/** A `$` within a word is more often part of a password than a reference, and Gemini CLI leaves an unset one as it is. */
+const GEMINI =
+  /(?:\$\{|(?<!\w)\$(?=[A-Z][A-Z\d_]*\b))((?<=\{)[^{}$]+?(?=:-|\})|\w+)(?:(?<=\{[^{}$]+)(?::-([^{}]*))?\})?/g;
+const OPENCODE = /\{(?:env:|(?=file:))([^{}]+)\}/g;
+
+export const inCodexHome = ({ home, env }: Start, file: string) =>
+  path.join(
+    codexHomeOf((name) => path.join(home, name), env),
+    file,
+  );
+
+export const geminiSettingsOf = (files: Files, start: Start) => new Settings(findSettings(files, start), start.env);
+export const claudeContextOf = (files: Files, start: Start) => new Context(files, start, managedFolder(start.platform));
+
+const SEPARATORS = { '/': path.sep, pathSeparator: path.sep };
+
+const editor = ({ cwd, home }: Start): ToolVariables => ({
+  references: EDITOR,
+  provided: {
+    ...SEPARATORS,
+    ...{ workspaceFolder: cwd, workspaceRoot: cwd, workspaceFolderBasename: path.basename(cwd), userHome: home },
+    ...unknownVariables('cwd execPath file fileDirname fileWorkspaceFolder relativeFile'),
+  },
+});
+
+export const VARIABLES: Record<LoadingToolId, (files: Files, start: Start) => ToolVariables> = {
+  'claude-code'(files, start) {
+    const { state, settings } = claudeContextOf(files, start);
+    const set = [state, ...settings].flatMap((file) => pairsAt(file?.data, ['env']));
+    return {
+      references: BRACES,
+      provided: {
+        ...Object.fromEntries(set.map(([name, value]) => [name, String(value)])),
+        CLAUDE_PROJECT_DIR: start.cwd,
+      },
+      forHooks: unknownVariables(
+        'CLAUDECODE CLAUDE_ENV_FILE CLAUDE_EFFORT CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_REMOTE CLAUDE_CODE_SESSION_ID CLAUDE_PID',
+      ),
+    };
+  },
+  codex(files, start) {
+    const file = inCodexHome(start, '.env');
+    const added = (files.isFile(file) && files.parse(file, asDotenv).value) || [];
+    return { provided: Object.fromEntries(added.map(({ name, value }) => [name, value])) };
+  },
+  gemini(files, start) {
+    const { cwd } = start;
+    return {
+      references: GEMINI,
+      provided: { ...SEPARATORS, workspacePath: cwd, GEMINI_CLI: UNKNOWN },
+      defaults: withEnvFile(geminiSettingsOf(files, start), files, start).env,
+      forHooks: {
+        ...{ GEMINI_PROJECT_DIR: cwd, GEMINI_CWD: cwd, CLAUDE_PROJECT_DIR: cwd },
+        ...unknownVariables('GEMINI_PLANS_DIR GEMINI_SESSION_ID'),
+      },
+    };
+  },
+  opencode: () => ({ references: OPENCODE }),
+  cursor: (_, start) => ({
+    ...editor(start),
+    forHooks: {
+      ...{ CURSOR_PROJECT_DIR: start.cwd, CLAUDE_PROJECT_DIR: start.cwd },
+      ...unknownVariables('CURSOR_VERSION CURSOR_USER_EMAIL CURSOR_TRANSCRIPT_PATH CURSOR_CODE_REMOTE'),
+    },
+  }),
+  vscode: (_, start) => editor(start),
+};
+
+/** Each tool has its own name for a plugin's folder, and most take Claude Code's too. */
+export function pluginVariables(folder: string): Variables {
+  const prefixes = ['', 'CLAUDE_', 'CURSOR_', 'COPILOT_'];
+  const pairs = prefixes.flatMap((prefix) => [
+    [`${prefix}PLUGIN_ROOT`, folder],
+    [`${prefix}PLUGIN_DATA`, UNKNOWN],
+  ]);
+  return { ...Object.fromEntries(pairs), extensionPath: folder };
+}
+
+/** A variable of such a name is meant to come from a tool, so exporting it would mend nothing. */
+export const isToolsVariable = (name: string) =>
+  /^((CLAUDE|GEMINI|CURSOR|CODEX)_PROJECT_DIR|(\w+_)?PLUGIN_(ROOT|DATA)|(CLAUDE_)?TOOL_(INPUT|OUTPUT|NAME|RESULT)\w*|CLAUDE_FILE_PATHS?)$/.test(
+    name,
+  );

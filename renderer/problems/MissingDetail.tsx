@@ -1,0 +1,103 @@
+import { KeyRound } from 'lucide-react';
+import { useState } from 'react';
+import { listOf } from '../../shared/count.ts';
+import type { Missing, MissingPlace } from '../../shared/doctor.ts';
+import { describeEntry, namesOfTools } from '../../shared/doctor-words.ts';
+import { Button } from '../components/Button.tsx';
+import { ListBox } from '../components/ListBox.tsx';
+import { RevealedText } from '../components/RevealedText.tsx';
+import { FileBar, SourceView } from '../components/SourceView.tsx';
+import { LayerTag, PathLabel, SeverityIcon } from '../components/Tags.tsx';
+import { showView } from '../state/navigation.ts';
+import { useSource } from '../state/source.ts';
+import './ProblemDetail.css';
+
+const PLACE_HEIGHT = 26;
+/** Half a row shows that the list goes on. */
+const PLACES_IN_SIGHT = 5.5;
+
+const TITLES: Record<Missing['kind'], string> = {
+  command: 'Missing command',
+  path: 'Missing path',
+  permission: 'Not executable',
+  interpreter: 'Missing interpreter',
+  variable: 'Variable not set',
+  link: 'Dangling link',
+};
+
+function describePlace(place: MissingPlace, { name }: Missing): string {
+  const tools = listOf(namesOfTools(place.tools));
+  if (!place.entry) return `This link leads to ${place.written}${tools && `, and is meant for ${tools}`}.`;
+  return `In ${tools}, the ${describeEntry(place)} needs ${place.written === name ? 'it' : place.written}.`;
+}
+
+function PlaceSource({ path, line }: MissingPlace) {
+  const source = useSource(path);
+  return (
+    <>
+      <div className="problem-source">
+        <SourceView source={source} path={path} line={line} />
+      </div>
+      <FileBar path={path} line={line} offersEdit={source?.ok} />
+    </>
+  );
+}
+
+export function MissingDetail({ missing }: { missing: Missing }) {
+  const { kind, message, advice, canBeSaved, places } = missing;
+  const [chosen, choose] = useState(0);
+  const index = Math.min(chosen, places.length - 1);
+  const place = places[index];
+  if (!place) return null;
+  return (
+    <>
+      <div className="detail-head">
+        <div className="inline">
+          <SeverityIcon severity="warning" />
+          <h2 className="grow">{TITLES[kind]}</h2>
+          <LayerTag layer={place.layer} />
+        </div>
+        <p>
+          <RevealedText text={`${message} ${advice}`} />
+        </p>
+        <p className="faint">
+          <RevealedText text={describePlace(place, missing)} />
+        </p>
+        {canBeSaved && (
+          <div>
+            <Button icon={KeyRound} onClick={() => showView('settings', { section: 'variables' })}>
+              Set in Settings
+            </Button>
+          </div>
+        )}
+      </div>
+      {places.length > 1 && (
+        <div className="problem-places" style={{ height: Math.min(places.length, PLACES_IN_SIGHT) * PLACE_HEIGHT }}>
+          <ListBox
+            label="Places"
+            rows={places}
+            rowHeight={PLACE_HEIGHT}
+            rowClass="inline"
+            activeIndex={index}
+            onActivate={(each) => choose(places.indexOf(each))}
+          >
+            {({ path, line, entry }) => (
+              <>
+                <PathLabel path={path} line={line} />
+                <span className="missing-place number truncate">{entry?.id}</span>
+              </>
+            )}
+          </ListBox>
+        </div>
+      )}
+      {place.entry ? (
+        <PlaceSource {...place} />
+      ) : (
+        <>
+          <div className="problem-source" />
+          <FileBar path={place.path} offersEdit={false} />
+        </>
+      )}
+    </>
+  );
+}
