@@ -39,7 +39,7 @@ export async function doctor(options: CommonOptions): Promise<number> {
   const environment = new Environment(process.env, undefined, vault);
   const inspection = await inspectFor(resolution.config, options, { assumeTrusted: true, onlyPresent: true });
   await environment.ready;
-  const report = await examine({ resolution, inspection, environment, home, vaultFailure });
+  const report = await examine({ resolution, inspection, environment, vaultFailure });
   const { missing, notJudged } = report;
   if (options.json) printJson(report);
   else {

@@ -74,7 +74,8 @@ function checkRunner(needs: Needs, name: string, args: readonly Word[], outer: S
   for (const project of valuesOf(own, /^--project$/)) needs.path(project, scope);
   const program = programName(operand.value.replace(/(?<=.)@[^/]*$/, ''));
   const isScript = SCRIPT.test(operand.value) && !/^(@|[a-z]{2,}:)/.test(operand.value);
-  const runsScripts = /^(uv|bun|pdm)$/.test(name) && !own.some(({ value }) => /^(x|-m|--module)$/.test(value));
+  const runsScripts =
+    /^(uv|bun|pdm)$/.test(name) && own[0]?.value !== 'x' && !own.some(({ value }) => /^(-m|--module)$/.test(value));
   // A runner's own folders join the PATH.
   const within = { cwd, get: (each: string) => (each === 'PATH' ? UNKNOWN : scope.get(each)) };
   if (isInterpreter(program)) checkInterpreter(needs, program, args.slice(at + 1), within, readLine);

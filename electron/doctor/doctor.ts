@@ -5,8 +5,9 @@ import { listSome, withCommas } from '../../shared/count.ts';
 import type { DoctorReport, DoctorTool } from '../../shared/doctor.ts';
 import { describeEntry } from '../../shared/doctor-words.ts';
 import { TOOL_NAMES } from '../../shared/loading.ts';
-import { flatMapInSlices, forEachInSlices } from '../base/slices.ts';
+import { forEachInSlices } from '../base/slices.ts';
 import { isInside } from '../fs/confinement.ts';
+import type { Variables } from '../fs/paths.ts';
 import type { Inspection } from '../inspection/inspect-tools.ts';
 import { layerOf } from '../inspection/views.ts';
 import type { Resolution } from '../protocol/resolve.ts';
@@ -21,7 +22,7 @@ import { findingsOf, type PlacedLack, shown } from './findings.ts';
 import { danglingLinks, MAX_FOLDERS, toolsOfLink } from './links.ts';
 import { Machine } from './machine.ts';
 import type { Lack } from './needs.ts';
-import { ownLaunches } from './own-launches.ts';
+import { EMPTY_FOLDER, ownLaunches } from './own-launches.ts';
 
 export interface DoctorOptions {
   resolution: Resolution;
@@ -29,13 +30,42 @@ export interface DoctorOptions {
   inspection: Inspection;
   /** The environment is ready. */
   environment: Environment;
-  /** This folder is Dotdeck's own. */
-  home: string;
+
   /** The text says why the saved keys could not be read, not even by name. */
   vaultFailure?: string;
 }
 
 const MOST_NAMED = 3;
+
+/** The other tools get the shell's variables. Dotdeck's servers also get its saved keys, and its hooks get no secret. */
+function inheritedVariables(environment: Environment, isVaultUnread: boolean) {
+  let withoutSecrets: Variables | undefined;
+  return ({ tool, entry }: Launch, doubt: (text: string) => void) =>
+    (name: string): string | undefined => {
+      if (name === 'PATH') return environment.get(name);
+      const { value, origin } = environment.lookUp(name) ?? {};
+      if (tool !== 'dotdeck') return origin === 'saved' ? undefined : value;
+      if (entry.kind === 'hook') {
+        withoutSecrets ??= environment.withoutSecrets();
+        return origin !== 'saved' && Object.values(withoutSecrets).includes(value) ? value : undefined;
+      }
+      if (value && value !== UNKNOWN) return value;
+      if (environment.savedNames().includes(name)) doubt(`${name} is saved in the app, whose keychain was not opened`);
+      else if (isVaultUnread) doubt(`${name} is not set, but may be among the saved keys`);
+      else return undefined;
+      return UNKNOWN;
+    };
+}
+
+/** Some lacks have a cause that the usual advice would not mend. */
+function explained(lack: Lack, environment: Environment): Lack {
+  const as = (detail: Lack['detail']) => ({ ...lack, detail, cause: `${lack.written} ${detail}` });
+  if (lack.kind === 'path' && lack.cause === EMPTY_FOLDER) return as('empty-folder');
+  if (lack.kind !== 'variable') return lack;
+  const origin = environment.lookUp(lack.written)?.origin;
+  if (origin && origin !== 'saved') return as('withheld');
+  return isToolsVariable(lack.written) ? as('other-tools') : lack;
+}
 
 /** A sentence names each file whose servers and hooks are not known. */
 function unreadFiles({ tools, start }: Inspection, { diagnostics }: Resolution): string[] {
@@ -60,7 +90,6 @@ export async function examine({
   resolution,
   inspection,
   environment,
-  home,
   vaultFailure,
 }: DoctorOptions): Promise<DoctorReport> {
   const { start, examined, listing, limits } = inspection;
@@ -75,61 +104,40 @@ export async function examine({
   });
   const present = Object.values(inspection.tools).filter(({ isPresent }) => isPresent);
   const desktop = desktopLaunches(files, start);
-  const launches = ownLaunches(resolution, home);
+  const byTool = [ownLaunches(resolution)];
   for (const { tool, entries } of present)
-    launches.push(...(await flatMapInSlices(launchesOf({ tool, entries, files, start, sourceOf }), (each) => each)));
-  launches.push(...(desktop?.launches ?? []));
+    await forEachInSlices(launchesOf({ tool, entries, files, inspected: inspection.files, start, sourceOf }), (each) =>
+      byTool.push(each),
+    );
+  const launches = [...byTool.flat(), ...(desktop?.launches ?? [])];
 
   const lacks: PlacedLack[] = [];
   const doubts = new Map<string, Set<string>>();
-  const shell = environment.withoutSavedKeys();
-  const saved = environment.savedNames();
-  const forHooks = launches.some(({ tool, entry }) => tool === 'dotdeck' && entry.kind === 'hook')
-    ? environment.withoutSecrets()
-    : {};
-
+  const variablesOf = inheritedVariables(environment, vaultFailure !== undefined);
   await forEachInSlices(launches, (launch) => {
     const { tool, entry, source } = launch;
-    const doubt = (text: string) => doubts.set(text, (doubts.get(text) ?? new Set()).add(shown(describeEntry(launch))));
-    if (launch.isUnsent) return void doubt(`the event is none that ${TOOL_NAMES[tool]} is known to send`);
-const isOwnServer = tool === 'dotdeck' && entry.kind === 'mcp-server';
-    const isOwnHook = tool === 'dotdeck' && entry.kind === 'hook';
-    function inherited(name: string): string | undefined {
-      // Windows spells it `Path`, and a copy of the variables no longer ignores case.
-      const value = isOwnServer
-        ? environment.get(name)
-        : shell.get(name) || (start.platform === 'win32' ? process.env[name] : undefined);
-      if (isOwnHook && name !== 'PATH' && start.platform !== 'win32' && !Object.hasOwn(forHooks, name))
-        return undefined;
-      if (!isOwnServer || (value && value !== UNKNOWN)) return value;
-      if (saved.includes(name)) doubt(`${name} is saved in the app, whose keychain was not opened`);
-      else if (vaultFailure) doubt(`${name} is not set, but may be among the saved keys`);
-      else return undefined;
-      return UNKNOWN;
+    const doubt = (text: string) =>
+      void doubts.set(text, (doubts.get(text) ?? new Set()).add(shown(describeEntry(launch))));
+    if (launch.isUnsent) return doubt(`the event is none that ${TOOL_NAMES[tool]} is known to send`);
+    const mayOpen = (file: string, realPath: string) =>
+      !files.leadsOutside(realPath, source.layer === 'workspace' ? examined.root : file);
+    const needs = checkLaunch(launch, variablesOf(launch, doubt), {
+      machine,
+      home: start.home,
+      gitRoot: start.gitRoot,
+      mayOpen,
+    });
+    for (const lack of needs.lacks) {
+      const place = launch.locate?.(lack.written.replace(/ …$/, '')) ?? source;
+      lacks.push({ ...explained(lack, environment), entry, tools: [tool], source: place });
     }
-    function explained(lack: Lack): Lack {
-      if (lack.kind !== 'variable') return lack;
-      const isWithheld = isOwnHook && shell.get(lack.written) !== undefined;
-      const detail = isWithheld ? 'withheld' : isToolsVariable(lack.written) ? 'other-tools' : undefined;
-      return { ...lack, detail, cause: `${lack.cause} ${detail}` };
-    }
-    const mayOpen = (realPath: string) =>
-      !files.leadsOutside(realPath, source.layer === 'workspace' ? examined.root : source.path);
-    const needs = checkLaunch(launch, inherited, { machine, home: start.home, gitRoot: start.gitRoot, mayOpen });
-    for (const lack of needs.lacks)
-      lacks.push({
-        ...explained(lack),
-        entry,
-        tools: [tool],
-        source: launch.locate?.(lack.written.replace(/ …$/, '')) ?? source,
-      });
-    // A path that holds an unset variable has been reported with that.
-    const unset = needs.lacks.flatMap(({ kind, written }) => (kind === 'variable' ? written : []));
-    const hasFault = needs.lacks.some(({ kind }) => kind === 'path');
-    for (const text of needs.doubts) if (!unset.some((name) => text.includes(name)) && !hasFault) doubt(shown(text));
+    // What hangs on an unset variable or a missing folder has been reported with that.
+    const isExplained = (text: string) =>
+      needs.lacks.some(({ kind, written }) => kind === 'path' || (kind === 'variable' && text.includes(written)));
+    for (const text of needs.doubts) if (!isExplained(text)) doubt(shown(text));
   });
 
-  const { links, isWhole } = await danglingLinks(inspection, resolution, files);
+  const { links, isWhole } = await danglingLinks(inspection, resolution, files, machine);
   for (const link of links) {
     const found = machine.find(link);
     if (found.type !== 'absent') continue;

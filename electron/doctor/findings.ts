@@ -57,6 +57,10 @@ const WORDS: Record<Missing['kind'] | NonNullable<Lack['detail']>, (wording: Wor
     'Create, build or install it, or correct the path.',
   ],
   dangling: ({ name }) => [`${name} is a link that leads nowhere.`, 'Restore its target, or correct the link.'],
+  'empty-folder': ({ name }) => [
+    `${name} is not found, since a server of your own starts in an empty folder.`,
+    'Write the whole path, or set "cwd".',
+  ],
   'not-a-file': ({ name }) => [`${name} is a folder, and cannot be run.`, 'Name the program in it.'],
   'not-a-folder': ({ name }) => [`${name} is a file, where a folder is needed.`, 'Correct the path.'],
   permission: ({ name, paths }) => [

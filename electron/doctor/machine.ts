@@ -18,6 +18,7 @@ export type Found =
 /** Windows asks another machine about the first form, and an automounter about the others. */
 const ON_NETWORK = /^([\\/]{2}|\/(net|Network|afs)\/)/;
 const NETWORK = 'NETWORK';
+const REMOTE: Found = { type: 'unknown', why: 'is on another machine, which was not asked' };
 const MAX_PATH_LENGTH = 4096;
 const FIRST_LINE_BYTES = 256;
 
@@ -32,9 +33,12 @@ export class Machine {
     this.#ownFolders = ownFolders;
   }
 
+  #isRemote(file: string): boolean {
+    return ON_NETWORK.test(file) && !this.#ownFolders.some((own) => isInside(file, own) || isInside(own, file));
+  }
+
   #entryAt(file: string): PathEntry {
-    const isOwn = this.#ownFolders.some((own) => isInside(file, own) || isInside(own, file));
-    if (ON_NETWORK.test(file) && !isOwn) return { type: 'absent', errorCode: NETWORK };
+    if (this.#isRemote(file)) return { type: 'absent', errorCode: NETWORK };
     const entry = this.#entries.get(file) ?? entryOnDisk(file);
     this.#entries.set(file, entry);
     return entry;
@@ -43,13 +47,14 @@ export class Machine {
   /** The path is absolute. Its links are followed one at a time, so that none can lead to a network unseen. */
   find(file: string): Found {
     if (file.length > MAX_PATH_LENGTH) return { type: 'unknown', why: 'is too long for a path' };
+    if (this.#isRemote(file) || (file.startsWith('\\\\') && this.platform !== 'win32')) return REMOTE;
     let cause: string | undefined;
     const { realPath, errorCode } = followLinks(file, (each) => {
       const entry = cause ? ({ type: 'absent' } as const) : this.#entryAt(each);
       if (entry.type === 'absent') cause ??= each;
       return entry;
     });
-    if (errorCode === NETWORK) return { type: 'unknown', why: 'is on another machine, which was not asked' };
+    if (errorCode === NETWORK) return REMOTE;
     if (errorCode && !/^(ENOENT|ENOTDIR|ELOOP|ENAMETOOLONG)$/.test(errorCode))
       return { type: 'unknown', why: `could not be looked at (${errorCode})` };
     if (realPath && !errorCode)
@@ -73,7 +78,7 @@ export class Machine {
     let isSure = !PATH.includes(UNKNOWN);
     const isProgram = (file: string) => {
       const found = this.find(file);
-      isSure &&= found.type !== 'unknown' || !ON_NETWORK.test(file);
+      isSure &&= found !== REMOTE;
       return found.type === 'file' && (this.platform === 'win32' || this.isExecutable(found.realPath));
     };
     if (this.platform === 'win32')

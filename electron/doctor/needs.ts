@@ -19,14 +19,23 @@ export interface Lack {
   /** The cause is this many folders above what is written. */
   depth?: number;
   /** The lack is of a sort that has its own advice. */
-  detail?: 'line-endings' | 'has-arguments' | 'dangling' | 'not-a-folder' | 'not-a-file' | 'withheld' | 'other-tools';
+  detail?:
+    | 'line-endings'
+    | 'has-arguments'
+    | 'dangling'
+    | 'not-a-folder'
+    | 'not-a-file'
+    | 'empty-folder'
+    | 'withheld'
+    | 'other-tools';
 }
 
 export interface Surroundings {
   machine: Machine;
   home: string;
   gitRoot: string | null;
-  mayOpen(realPath: string): boolean;
+  /** The script was named by the first path, and has the second. */
+  mayOpen(file: string, realPath: string): boolean;
 }
 
 /** A program starts in this folder, with these variables. Any of them may be `UNKNOWN`. */
@@ -75,8 +84,7 @@ export class Needs {
   find(word: Word, scope: Scope, endings: readonly string[] = []): Found {
     const file = this.pathOf(word, scope);
     if (file === undefined) return { type: 'unknown', why: 'is known only when it runs' };
-    if (/^(\\\\|\/\/)/.test(file) && this.around.machine.platform !== 'win32')
-      return { type: 'unknown', why: 'is on another machine, which was not asked' };
+
     const found = this.around.machine.find(file);
     const others = found.type === 'absent' ? endings.map((ending) => this.around.machine.find(file + ending)) : [];
     return others.find(({ type }) => type === 'file') ?? found;
@@ -126,7 +134,9 @@ export class Needs {
     const { machine, mayOpen } = this.around;
     if (!machine.isExecutable(realPath))
       this.#lack(word, { kind: 'permission', cause: path.dirname(realPath), depth: 1 });
-    const line = mayOpen(realPath) ? machine.interpreterLine(realPath) : undefined;
+    const line = mayOpen(path.resolve(this.pathOf(word, scope) ?? ''), realPath)
+      ? machine.interpreterLine(realPath)
+      : undefined;
     if (!line) return;
     const [program = '', ...rest] = line.split(/[ \t]+/).filter(Boolean);
     const isEnv = path.basename(program) === 'env';
@@ -135,8 +145,7 @@ export class Needs {
       this.lacks.push({ kind: 'interpreter', written, cause: detail ?? written, detail });
     if ((named ?? program).endsWith('\r')) lack(word.written, 'line-endings');
     else if (this.find(literal(program), scope).type === 'absent') lack(program);
-    else if (named?.includes('/')) this.find(literal(named), scope).type === 'absent' && lack(named);
-    else if (named && this.isOnPath(named, scope) === false)
+    else if (named && !named.includes('/') && this.isOnPath(named, scope) === false)
       this.lacks.push({ kind: 'command', written: named, cause: named });
   }
 }

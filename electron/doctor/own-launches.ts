@@ -1,19 +1,22 @@
 // This file lists what Dotdeck would start for its own servers and hooks, once they are approved.
 import path from 'node:path';
 import { VARIABLE_REFERENCE } from '../formats/variables.ts';
+import { readText } from '../fs/read.ts';
 import { effective, type ResolvedEntry } from '../protocol/entry.ts';
-import { readOpened } from '../protocol/opened-files.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { type Launch, lineWith, UNKNOWN } from '../tools/launches/launch.ts';
 import { isSent, lineOf, whyNotRun } from '../trust/hook-handlers.ts';
 
-export function ownLaunches(resolution: Resolution, home: string): Launch[] {
+/** This stands for the folder that is made for a server when it starts. Nothing is in it. */
+export const EMPTY_FOLDER = path.resolve('/dotdeck-empty-folder');
+
+export function ownLaunches(resolution: Resolution): Launch[] {
   const { workspace } = resolution.config;
   const texts = new Map<string, string>();
 
-  function placeOf({ source }: ResolvedEntry, text: string) {
+  function placeOf({ source, realPath }: ResolvedEntry, text: string) {
     try {
-      if (!texts.has(source.path)) texts.set(source.path, readOpened({ resolution }, source.path).text);
+      if (!texts.has(source.path)) texts.set(source.path, readText(realPath).text);
     } catch {
       // The file has changed since it was resolved, so the entry's own line must do.
     }
@@ -31,9 +34,7 @@ export function ownLaunches(resolution: Resolution, home: string): Launch[] {
       locate: (text) => placeOf(entry, text),
       run: transport === 'stdio' && command ? [command, ...args] : undefined,
       // A server of the user's own starts in an empty folder, unless it names one.
-      folder:
-        inWorkspace ||
-        (cwd || oauth.privateKeyFile ? path.dirname(entry.source.path) : path.join(home, 'servers', 'empty')),
+      folder: inWorkspace || (cwd || oauth.privateKeyFile ? path.dirname(entry.source.path) : EMPTY_FOLDER),
       cwd: cwd ?? undefined,
       env,
       references: VARIABLE_REFERENCE,

@@ -43,7 +43,7 @@ class Line {
   #cwd: string;
   /** A file that was sourced may have set any variable, and defined any function. */
   #hasSourced = false;
-  
+
   #isOver = false;
 
   constructor(needs: Needs, text: string, outer: Scope, depth: number) {

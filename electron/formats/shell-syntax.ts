@@ -96,7 +96,7 @@ class Reader {
     let [command, open, cases, isPattern] = [blank(), 0, 0, false];
     let [blocks, block] = [0, 0];
     const finish = (operator: string) => {
- if (blocks + cases + open > 0 || operator === ')') command.block = block;
+      if (blocks + cases + open > 0 || operator === ')') command.block = block;
       const isEmpty = command.words.length + command.inner.length === 0 && command.input === undefined;
       if (!isEmpty) all.push(command);
       // A pipe goes on over a line break, and into a bracket.
@@ -127,7 +127,7 @@ class Reader {
         else if (word === '{' && words[0] === 'function') words.length = 0;
         else if (word === 'in' && words[0] === 'case') {
           block += Number(blocks + cases === 0);
-[cases, isPattern] = [cases + 1, true];
+          [cases, isPattern] = [cases + 1, true];
           finish(';');
         } else if (!isPattern && (words.length > 0 || !KEYWORD.test(word))) words.push(word);
         else if (/^(!|else|elif)$/.test(word)) command.lead = word === '!' ? word : 'else';

@@ -1,6 +1,7 @@
 import { Check, CircleCheck, Wrench } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
+import type { Missing } from '../../shared/doctor.ts';
 import { mayChangeMeaning } from '../../shared/fix-rules.ts';
 import {
   countProblems,
@@ -14,7 +15,7 @@ import { SEVERITIES, type Severity } from '../../shared/vocabulary.ts';
 import { UnreadItemsLink } from '../components/AuditNotices.tsx';
 import { Button } from '../components/Button.tsx';
 import { SEVERITY_BADGES } from '../components/badges.ts';
-import { NoMatch } from '../components/Feedback.tsx';
+import { Loading, NoMatch } from '../components/Feedback.tsx';
 import { type Option, SearchInput, Select } from '../components/Inputs.tsx';
 import { SplitView, ViewHeader } from '../components/Layout.tsx';
 import { ListBox } from '../components/ListBox.tsx';
@@ -22,16 +23,20 @@ import { NoEntries } from '../components/NoEntries.tsx';
 import { PathLabel, SeverityIcon } from '../components/Tags.tsx';
 import { useSelectedRow } from '../components/useSelectedRow.ts';
 import { useShortPath } from '../state/app.ts';
+import { useDoctor } from '../state/doctor.ts';
 import { useNavigation } from '../state/navigation.ts';
 import { proposeEdit } from '../state/plans.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { countOf, formatNumber } from '../text/format.ts';
 import { matcher } from '../text/search.ts';
 import { AcceptedBar, useAcceptedList } from './AcceptedList.tsx';
+import { MissingDetail } from './MissingDetail.tsx';
+import { keyOfMissing, OnThisMachine, searchTextOf } from './OnThisMachine.tsx';
 import { ProblemDetail } from './ProblemDetail.tsx';
 import './ProblemsView.css';
 
 const NO_FILTERS: { query: string; severity: Severity | '' } = { query: '', severity: '' };
+const NONE_MISSING: Missing[] = [];
 const SEVERITY_OPTIONS: Option<Severity | ''>[] = [
   { value: '', label: 'Any severity' },
   ...SEVERITIES.map((value) => ({ value, label: `${SEVERITY_BADGES[value].label}s` })),
@@ -104,6 +109,33 @@ export default function ProblemsView({ snapshot }: ViewProps) {
   const chosen = place && groups.find(({ places }) => places.includes(place));
   const active = useSelectedRow(groups, keyOf, chosen, filters);
 
+  const doctor = useDoctor();
+  const allMissing = (!accepted.isShown && doctor.report?.missing) || NONE_MISSING;
+  const missing = useMemo(() => {
+    const matches = matcher(filters.query);
+    return filters.severity && filters.severity !== 'warning'
+      ? []
+      : allMissing.filter((each) => matches(searchTextOf(each)));
+  }, [allMissing, filters]);
+  /** While this is set, the selection is in the machine's list. */
+  const [missingKey, setMissingKey] = useState<string>();
+  const nearestMissing = useSelectedRow(
+    missing,
+    keyOfMissing,
+    missing.find((each) => keyOfMissing(each) === missingKey),
+    filters,
+  );
+  const activeMissing = missingKey !== undefined || !active ? nearestMissing : undefined;
+  const machine = !accepted.isShown && (
+    <OnThisMachine
+      {...doctor}
+      rows={missing}
+      active={activeMissing}
+      onActivate={(each) => setMissingKey(keyOfMissing(each))}
+      isAlone={!active && missing.length > 0}
+    />
+  );
+
   return (
     <>
       <ViewHeader title="Problems">
@@ -130,37 +162,52 @@ export default function ProblemsView({ snapshot }: ViewProps) {
         )}
       </ViewHeader>
       <AcceptedBar {...accepted} />
-      {active ? (
+      {active || activeMissing ? (
         <SplitView
           detail={
-            <ProblemDetail
-              group={active}
-              problem={(chosen && place) ?? active.places[0]}
-              notes={notes}
-              onSelect={setSelected}
-            />
+            activeMissing ? (
+              <MissingDetail key={keyOfMissing(activeMissing)} missing={activeMissing} />
+            ) : (
+              active && (
+                <ProblemDetail
+                  group={active}
+                  problem={(chosen && place) ?? active.places[0]}
+                  notes={notes}
+                  onSelect={setSelected}
+                />
+              )
+            )
           }
         >
-          <ListBox
-            label="Problems"
-            rows={groups}
-            rowHeight={56}
-            rowClass="problem-row"
-            activeIndex={groups.indexOf(active)}
-            activeKey={JSON.stringify(selected)}
-            onActivate={({ places }) => setSelected(places[0])}
-          >
-            {(group) => <ProblemRow group={group} />}
-          </ListBox>
+          {active && (
+            <ListBox
+              label="Problems"
+              rows={groups}
+              rowHeight={56}
+              rowClass="problem-row"
+              activeIndex={activeMissing ? -1 : groups.indexOf(active)}
+              activeKey={JSON.stringify(selected)}
+              onActivate={({ places }) => {
+                setSelected(places[0]);
+                setMissingKey(undefined);
+              }}
+            >
+              {(group) => <ProblemRow group={group} />}
+            </ListBox>
+          )}
+          {machine}
         </SplitView>
-      ) : diagnostics.length > 0 ? (
+      ) : diagnostics.length + allMissing.length > 0 ? (
         <NoMatch onClear={() => setFilters(NO_FILTERS)}>The search looks at messages, codes, paths and tools.</NoMatch>
+      ) : !doctor.reply ? (
+        <Loading />
       ) : (
-        <NoEntries kinds={[]} icon={CircleCheck} title="No problems">
+        <NoEntries kinds={[]} icon={CircleCheck} title={doctor.report ? 'No problems' : 'No problems in the files'}>
           Dotdeck checks each file as you save it, and lists any problem here.
           <UnreadItemsLink />
         </NoEntries>
       )}
+      {!active && !activeMissing && machine}
     </>
   );
 }

@@ -15,7 +15,11 @@ import './Sidebar.css';
 export function Sidebar({ workspace }: { workspace: Workspace }) {
   const current = useNavigation((navigation) => navigation.view);
   const snapshot = useSnapshot();
-  const later = { tasksNeedingAttention: useAttentionCount(workspace.id), audit: useAudit().report, missingOnMachine: useDoctor().report?.missing.length ?? 0 };
+  const later = {
+    tasksNeedingAttention: useAttentionCount(workspace.id),
+    audit: useAudit().report,
+    missingOnMachine: useDoctor().report?.missing.length ?? 0,
+  };
 
   return (
     <aside className="sidebar" aria-label="Sidebar">

@@ -48,7 +48,7 @@ export const VIEWS: Record<ViewId, View> = {
     icon: TriangleAlert,
     Content: lazyView(() => import('../problems/ProblemsView.tsx')),
     badge: ({ diagnostics }, { missingOnMachine }) => ({
- count: pressingProblems(diagnostics).length + missingOnMachine,
+      count: pressingProblems(diagnostics).length + missingOnMachine,
       urgent: diagnostics.some(({ severity }) => severity === 'error'),
     }),
   },

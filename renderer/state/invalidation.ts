@@ -20,8 +20,8 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
     'source.compare',
     'tools.inspect',
     'variables.list',
-'doctor.report',
-'trust.log',
+    'doctor.report',
+    'trust.log',
     'plan.incomplete',
     'chat.choices',
     'chat.open',
@@ -31,7 +31,15 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
     ...OTHER_TOOLS,
   ],
   // Nothing watches what these read. The user changes it in another program, and then comes back.
-  'window focused': ['workspace.missing', 'chat.open', ...KNOWLEDGE, ...OTHER_TOOLS, ...AUDIT, 'usage.read', 'doctor.report'],
+  'window focused': [
+    'workspace.missing',
+    'chat.open',
+    ...KNOWLEDGE,
+    ...OTHER_TOOLS,
+    ...AUDIT,
+    'usage.read',
+    'doctor.report',
+  ],
   // A plan that was not applied counts too, because it may have been refused over a file that had changed.
   'plan closed': ['plan.journal', 'plan.incomplete', ...EDITOR, ...OTHER_TOOLS],
 };

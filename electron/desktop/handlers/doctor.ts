@@ -8,8 +8,8 @@ export function doctorHandlers({ workspaces, host: { services } }: Context): Han
       const { examine } = await import('../../doctor/doctor.ts');
       const { activation, error } = await workspaces.get(workspaceId).loaded();
       if (!activation) throw error;
-      const { environment, home } = services;
-      return examine({ resolution: activation.resolution, inspection, environment, home });
+
+      return examine({ resolution: activation.resolution, inspection, environment: services.environment });
     },
   };
 }

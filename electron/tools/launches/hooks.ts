@@ -4,10 +4,10 @@ import type { LoadingToolId } from '../../../shared/loading.ts';
 import { isMap } from '../../formats/values.ts';
 import { isInside } from '../../fs/confinement.ts';
 import { stateKeyOf } from '../audit/codex/hooks.ts';
-import { COPILOT_CAMEL_CASE, CURSOR_IMPORTS, HOOK_FORMATS } from '../formats/hook-formats.ts';
 import { type Hook, handlersIn, NOT_AN_EVENT } from '../audit/hooks.ts';
 import { asMarkdownFile } from '../audit/markdown.ts';
 import { CLAUDE_EVENTS } from '../audit/vscode.ts';
+import { COPILOT_CAMEL_CASE, CURSOR_IMPORTS, HOOK_FORMATS } from '../formats/hook-formats.ts';
 import { valueAt } from '../formats/keys.ts';
 import { asJsonWithComments, asToml, type SettingsFile } from '../load/documents.ts';
 import { isClaudeSettings } from '../load/editors/hooks.ts';
@@ -108,14 +108,14 @@ function hooksIn({ data }: SettingsFile): Hook[] {
 }
 
 export function* hooksOf(loading: Loading, variables: ToolVariables): Generator<Launch[]> {
-  const { tool, entries, files, start, sourceOf } = loading;
+  const { tool, entries, files, inspected, start, sourceOf } = loading;
   const isOn = SWITCHES[tool]?.(loading) ?? (() => true);
   const plugins = entries.filter(({ kind }) => kind === 'plugin');
   const events = eventsOf(tool);
-const seen = new Set<string>();
+  const seen = new Set<string>();
 
   function launchesIn(file: string, entry: LoadedEntry): Launch[] {
-    const document = seen.has(file) ? undefined : read(files, file);
+    const document = seen.has(file) ? undefined : read(/\.md$/i.test(file) ? inspected : files, file);
     seen.add(file);
     if (!document) return [];
     const plugin = pluginFolderOf(entry, plugins);
@@ -145,8 +145,8 @@ const seen = new Set<string>();
           cwd: tool === 'vscode' ? textAt(handler, ['cwd']) : undefined,
           env: variablesAt(handler, 'env'),
           provided,
- isUnsent: !events.has(event),
- // A plugin's options reach its hooks as variables.
+          isUnsent: !events.has(event),
+          // A plugin's options reach its hooks as variables.
           hasMoreVariables: plugin !== undefined,
           ...(handler.shell === 'powershell' &&
             start.platform !== 'win32' && { run: ['pwsh', '-Command', textAt(handler, [key]) ?? ''] }),

@@ -39,8 +39,8 @@ export interface Launch {
   defaults?: Variables;
   /** The program gets further variables from a file that is not read here. */
   hasMoreVariables?: boolean;
-/** The tool is not known to send the hook's event. */
-isUnsent?: boolean;
+  /** The tool is not known to send the hook's event. */
+  isUnsent?: boolean;
 }
 
 /** A tool starts here, with these entries. */
@@ -48,6 +48,8 @@ export interface Loading {
   tool: LoadingToolId;
   entries: readonly LoadedEntry[];
   files: Files;
+  /** The loader read through these, which so have the text of each skill, command and agent. */
+  inspected: Files;
   start: Start;
   sourceOf(entry: Pick<LoadedEntry, 'path' | 'line' | 'layer'>): Source;
 }
