@@ -49,7 +49,8 @@ export async function findingsAlone({ root, config, fs, options }: RepositoryAlo
   for (const folder of packages) {
     const resolution = await resolveInSlices({ ...config, protocol, workspace: folder }, { fs });
     const own = await findingsOf(resolution, { ...options, cwd: folder, earlier: files }, { isPackage: true });
-    if (resolution.scan.teamSettings) accepting.push(resolution);
+    const settings = resolution.scan.teamSettings?.path;
+    if (settings && isInside(files.realPath(settings), folder)) accepting.push(resolution);
     const known = new Set(diagnostics.map(placeOf));
     const isNew = (each: Diagnostic) =>
       !known.has(placeOf(each)) &&

@@ -22,7 +22,7 @@ test('two clones get one answer, whatever their machines hold', async () => {
     'AGENTS.md': 'A short line.\n'.repeat(3000),
     'CLAUDE.md': '@AGENTS.md\n@../above.md\n@~/mine.md\n',
     '.codex/config.toml':
-      'model_instructions_file = "~/mine.md"\n[agents.far]\nconfig_file = "../../far.toml"\n[skills]\nmax_context_tokens = 400\n',
+      'model_instructions_file = "~/mine.md"\n[agents.far]\nconfig_file = "../../far.toml"\n[skills]\nmax_context_tokens = 200\n',
     '.agents/mcp.json': '{\n  "mcpServers": 1,,\n}\n',
     '.agents/skills/shared': { link: '../../../shared' },
     '.agents/skills/inside': { link: '../../tools/inside' },
@@ -31,7 +31,7 @@ test('two clones get one answer, whatever their machines hold', async () => {
     '.claude/rules/source.md': markdown('paths: src/*.ts', 'Rule.'),
     'src/index.ts': '',
     // So many skills overflow Codex's list, which holds their paths.
-    ...Object.fromEntries(Array.from({ length: 40 }, (_, n) => [`.agents/skills/s${n}/SKILL.md`, named(`s${n}`)])),
+    ...Object.fromEntries(Array.from({ length: 25 }, (_, n) => [`.agents/skills/s${n}/SKILL.md`, named(`s${n}`)])),
     'packages/api/.agents/models.json': '{',
   });
   const other = 'home/work/a much longer name for this clone';
