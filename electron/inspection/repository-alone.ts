@@ -1,6 +1,7 @@
 // This file decides what "the repository alone" means: what every clone has, wherever it lies and whoever reads it.
 import path from 'node:path';
 import { ReadError } from '../base/diagnostics.ts';
+import { runInSlices } from '../base/slices.ts';
 import { buildConfig } from '../config/build-config.ts';
 import { type Config, ConfigError } from '../config/config.ts';
 import { impliedDocument } from '../config/document.ts';
@@ -88,9 +89,10 @@ export function confinedDisk(root: string, hides: Hides, overlay?: Overlay): Fil
 }
 
 /** Ripgrep would read the rules of the folders above and of `.git/info`, and pass over a tracked file that they match. */
-function listClone(root: string, hides: Hides): RepositoryListing {
+function* listClone(root: string, hides: Hides): Generator<void, RepositoryListing> {
   const listing: RepositoryListing = { files: [], folders: [''], agentFolders: [], gaps: [] };
   for (const name of listing.folders) {
+    yield;
     const folder = path.join(root, name);
     const { value = [], failure } = attempt(() => readFolder(folder, realFileSystem));
     if (failure) listing.gaps.push(`${name || '.'} was not searched. ${failure.message}`);
@@ -135,9 +137,10 @@ export function repositoryAlone(folder: string, { isExact, trustedRoots = [] }: 
     { cwd: root, workspace, trustedRoots: trusted },
   );
   const hides = notInCloneTest(root, isPersonal);
-  const listings = new Map<string, RepositoryListing>();
-  function list(top: string): RepositoryListing {
-    const listing = listings.get(top) ?? listClone(top, hides);
+  const listings = new Map<string, Promise<RepositoryListing>>();
+  function list(top: string): Promise<RepositoryListing> {
+    // The app asks too, about accepted findings, and must stay responsive.
+    const listing = listings.get(top) ?? runInSlices(listClone(top, hides));
     listings.set(top, listing);
     return listing;
   }

@@ -47,7 +47,7 @@ test('--only takes a code, a file or a line, and neither an error nor a finding 
   });
   for (const only of ['parse_error', '~/.agents/mcp.json', '.cursor/rules/go.mdc:9'])
     expect((await world.run(['check', '--accept', 'No', '--only', only])).code).toBe(2);
-  await world.run(['check', '--accept', 'Yes', '--only', 'short_timeout', '--only', '.cursor/rules/go.mdc:1']);
+  await world.run(['check', '--accept', 'Yes', '--only', 'short_timeout', '--only', '.cursor/rules/go.mdc:2']);
   const byHand = '"../home/.agents/mcp.json" = "No"\n[accepted.parse_error]\n".agents/models.json" = "No"\n';
   world.write({
     [SETTINGS]: world.read(SETTINGS).replace('\n\n[accepted.unmatched', `\n${byHand}[accepted.unmatched`),

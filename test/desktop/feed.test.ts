@@ -196,3 +196,16 @@ test('a workspace that the scheduler holds keeps no listener and no server of a 
   world.write(skillIn(`${LOCAL}/skills/a`, 'B'));
   await vi.waitFor(() => expect(sent.filter((name) => name === 'workspace.delta')).toHaveLength(1), 10_000);
 });
+
+test("an acceptance of a tool's finding is never called gone while the tools are still being checked", async () => {
+  const world = scratchWorld({
+    'ws/CLAUDE.md': '@docs/gone.md',
+    [`${LOCAL}/dotdeck.toml`]: '[accepted.broken_import]\n"CLAUDE.md" = "Built"\n"old.md" = "Built"\n',
+  });
+  const { feed, deltas } = await follow(world);
+  await vi.waitFor(async () => expect((await feed.snapshot()).diagnostics).toHaveLength(1), 10_000);
+  expect((await feed.snapshot()).accepted).toMatchObject([{ code: 'broken_import', accepted: 'Built' }]);
+  expect(deltas.flatMap(({ diagnostics }) => diagnostics?.added ?? [])).toMatchObject([
+    { code: 'unmatched_acceptance', source: { line: 3 } },
+  ]);
+});

@@ -1,5 +1,6 @@
 // The window's feed cannot wait, so what takes time here comes by a later change. This file is loaded at launch.
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
+import { losesWholeFile } from '../../../shared/vocabulary.ts';
 import { sortDiagnostics } from '../../protocol/merge.ts';
 import { warnOfFailure } from '../../protocol/resolution-source.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
@@ -8,7 +9,7 @@ import type { Acceptance } from './file.ts';
 export class LiveAccepted {
   readonly #onChange: () => void;
   #match: typeof import('./match.ts') | undefined;
-  /** The repository is checked again only when other acceptances go unmatched, and not at every save. */
+  /** The repository is checked again only when other acceptances go unmatched, or other files unread. */
   #verdict: { question: string; problems: Diagnostic[] } | undefined;
   #isChecking = false;
 
@@ -39,7 +40,7 @@ export class LiveAccepted {
   }
 
   #problemsOf(unmatched: Acceptance[], findings: Diagnostic[], resolution: Resolution): Diagnostic[] {
-    const question = JSON.stringify(unmatched);
+    const question = JSON.stringify([unmatched, findings.filter(losesWholeFile).length]);
     if (this.#verdict?.question === question) return this.#verdict.problems;
     this.#verdict = undefined;
     if (unmatched.length === 0 || this.#isChecking) return [];
