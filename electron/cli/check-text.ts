@@ -25,7 +25,9 @@ async function describeFixes({ findings, options, open, showPath }: Report): Pro
   const { chooseFixes } = await import('../editing/fixes/choose-fixes.ts');
   const { together, ignored, outside, ...choice } = await chooseFixes(config, diagnostics, options);
   const toolFixes = ofTools.filter(({ fix }) => fix);
-  const unmatched = findings.diagnostics.filter(({ code }) => code === 'unmatched_acceptance');
+  const unmatched = findings.diagnostics.filter(
+    ({ code, severity }) => code === 'unmatched_acceptance' && severity === 'warning',
+  );
   const oneAtATime = [...choice.oneAtATime, ...unmatched, ...toolFixes.map(({ diagnostic }) => diagnostic)];
   const needsGlobal = new Set(toolFixes.flatMap(({ diagnostic, isFixGlobal }) => (isFixGlobal ? diagnostic : [])));
   const workspace = options.workspace ? ` -C ${shellWord(options.workspace)}` : '';

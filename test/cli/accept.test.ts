@@ -79,8 +79,9 @@ test("what only one person's tools find does not turn the gate red", async () =>
   });
   await world.run(['check', '--accept', 'Mine']);
   expect(world.read(SETTINGS)).toContain('[accepted_locally.rejected_by_tool]');
-  expect(await found(world)).toEqual([]);
-  expect(await world.run([...GATE, '--format', 'github'])).toMatchObject({ code: 0, stdout: '' });
+  expect([await found(world), await found(world, '--scope', 'workspace')]).toEqual([[], []]);
+  world.remove('home/.codex');
+  expect(await found(world)).toEqual(['info unmatched_acceptance']);
 });
 
 test('nobody is told to remove what only the gate needs', async () => {

@@ -107,6 +107,8 @@ export async function findUnmatched(
   return unmatched.flatMap((acceptance) => {
     const { path: name, isLocal, line, column } = acceptance;
     if (found.has(keyOfAcceptance(acceptance, resolution)) || isUnread(name)) return [];
+    // The repository alone is known not to have a local one.
+    if (isLocal && resolution.config.isAlone) return [];
     const source = { layer: 'workspace', path: file, line, column } as const;
     const problem = diagnostic(
       isLocal ? 'info' : 'warning',
