@@ -136,8 +136,10 @@ function changeItem(group: [Change, ...Change[]], quote: Quote): Item {
   const { kind, id, path, details, movedFrom } = first;
   const noun = kind === 'hook' ? kind : LOADED_KINDS[kind].noun;
   const name = id === path ? quote(path) : `${quote(id)} in ${quote(path)}`;
+  // A plugin is installed in the home, which is not read.
+  const unused = kind === 'plugin' ? 'not installed here' : 'no tool loads it here';
   const named = inToolOrder(group.flatMap(({ tools }) => tools)).map(toolName);
-  const tools = named.length > MOST_NAMED ? count(named.length, 'tool') : named.join(', ') || 'no tool loads it here';
+  const tools = named.length > MOST_NAMED ? count(named.length, 'tool') : named.join(', ') || unused;
   const pathsOf = (isCopy: boolean) => others.flatMap((each) => (!each.copyOf === isCopy ? [] : each.path));
   const parts = [
     ...details,

@@ -7,7 +7,7 @@ import { isInUse, type LoadState } from '../../shared/loading.ts';
 import { unique, without } from '../base/collections.ts';
 import { startsWithPath } from '../formats/values.ts';
 import { isInside } from '../fs/confinement.ts';
-import { parserOf } from '../tools/load/entry-keys.ts';
+import { isKeyForAgents, parserOf } from '../tools/load/entry-keys.ts';
 import { relativeName } from '../tools/load/folders.ts';
 import { describeFault, describeNeighbours, isSameFile, isThere, namesBelow, textOf } from './compare-files.ts';
 import { changedKeys, countLines, describeKeys, describeTexts, digestOf, type KeyChange } from './compare-values.ts';
@@ -227,7 +227,10 @@ export class ChangeFinder {
     if (isSameFile(this.#comparison, file)) return [];
     if (!parserOf(file)) return describeTexts(textOf(before, file) ?? '', textOf(after, file) ?? '');
     const told = this.#toldKeys.get(file) ?? [];
-    const keys = changedKeys(was.dataOf(file), is.dataOf(file));
+    const isAudited = (key: string) => pairs.some((pair) => key.startsWith(latestOf(pair).shown.name));
+    const keys = changedKeys(was.dataOf(file), is.dataOf(file)).filter(
+      ({ at }) => isKeyForAgents(file, at.join('.')) || isAudited(at.join('.')),
+    );
     return describeKeys(keys.filter(({ at }) => !told.some((start) => startsWithPath(at, start))));
   }
 

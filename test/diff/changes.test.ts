@@ -189,11 +189,10 @@ const CASES: Record<string, Case> = {
     { 'opencode.json': { json: { agent: { a: { prompt: 'A' }, b: { prompt: 'C' } } } } },
     ['changed agent b opencode.json; key changed: prompt'],
   ],
-  'hooks are switched on': [
-    { [SETTINGS]: { json: { ...startHooks('echo a').json, disableAllHooks: true } } },
-    { [SETTINGS]: { json: { ...startHooks('echo a').json, disableAllHooks: false } } },
-    expect.arrayContaining([like(`changed settings ${SETTINGS}; key changed: disableAllHooks: false`)]),
-    expect.any(Array),
+  "an editor's setting changes beside one for agents": [
+    { '.vscode/settings.json': { json: { 'editor.tabSize': 2, 'chat.useAgentSkills': true } } },
+    { '.vscode/settings.json': { json: { 'editor.tabSize': 4, 'chat.useAgentSkills': false } } },
+    ['changed settings .vscode/settings.json; key changed: chat.useAgentSkills: false'],
   ],
 };
 

@@ -30,3 +30,8 @@ export function keysOfEntry(data: unknown, file: string, kind: LoadedKind | 'hoo
   const found = [...named, ...top].find((at) => pairsAt(data, at).some(([key]) => key === id));
   return found && [...found, id];
 }
+
+/** VS Code's settings are mostly the editor's own. In any other file, every key counts. */
+export function isKeyForAgents(file: string, key: string): boolean {
+  return !/(^|[/\\])\.vscode[/\\]settings\.json$/.test(file) || /^(chat|github\.copilot|mcp)\b/.test(key);
+}
