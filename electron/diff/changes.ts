@@ -206,6 +206,9 @@ export class ChangeFinder {
   #ofWhole(entry: SideEntry, isAdded: boolean, isKept: boolean): Detail[] {
     const { file, importedBy } = entry;
     const importer = importedBy ? [this.#name(importedBy)] : [];
+    const { files } = this.#comparison[isAdded ? 'before' : 'after'].inspection;
+    if (isKept && files.realPath(file) !== file)
+      return [detail(isAdded ? 'it was a link to' : 'it is now a link to', this.#name(files.realPath(file)))];
     if (isKept) {
       const what = importedBy ? 'imported by' : 'read as an entry';
       return [detail(`the file ${isAdded ? 'was there, and is now' : 'stays, and is no longer'} ${what}`, ...importer)];

@@ -6,8 +6,7 @@ import { bodyOf } from '../formats/front-matter.ts';
 import { isMap } from '../formats/values.ts';
 import { fingerprintOf } from '../protocol/fingerprint.ts';
 import { maskText } from '../secrets/masking.ts';
-import { asMarkdownFile } from '../tools/audit/markdown.ts';
-import { attempt } from '../tools/load/files.ts';
+import { asMarkdown } from '../tools/load/claude-code/front-matter.ts';
 import { type Detail, detail, detailOn, HOWS, howOf } from './report.ts';
 
 export interface KeyChange {
@@ -81,7 +80,9 @@ export function countLines(before: string, after: string): string | undefined {
 export function describeTexts(before: string, after: string): Detail[] {
   const lines = countLines(before, after);
   if (!lines) return [];
-  const [was, is] = [before, after].map((text) => attempt(() => asMarkdownFile(text)).value?.data ?? {});
-  const keys = describeKeys(changedKeys(was, is));
+  const [was, is] = [asMarkdown(before), asMarkdown(after)];
+  if (is.fault) return [detail(lines), ...(was.fault ? [] : [detail('its front matter no longer parses')])];
+  if (was.fault) return [detail(lines), detail('its front matter parses again')];
+  const keys = describeKeys(changedKeys(was.keys, is.keys));
   return keys.length > 0 && bodyOf(before) === bodyOf(after) ? keys : [detail(lines), ...keys];
 }

@@ -5,7 +5,7 @@ import { LOADING_TOOL_IDS, TOOL_NAMES, VIEWED_TOOL_IDS, type ViewedToolId } from
 import { compareText } from '../../shared/order.ts';
 import { memoize, unique } from '../base/collections.ts';
 import { mapStrings, maskLiteralSecrets } from '../secrets/masking.ts';
-import { isForAgentsAlone, SHARED_FOLDER } from '../tools/load/agent-names.ts';
+import { isForAgentsAlone, isInstructionsName, isToolFolderName, SHARED_FOLDER } from '../tools/load/agent-names.ts';
 import { foldersDownTo } from '../tools/load/folders.ts';
 import { ChangeFinder } from './changes.ts';
 import { isSameFile } from './compare-files.ts';
@@ -30,6 +30,12 @@ const inReadingOrder = (a: Change, b: Change) =>
   Number(isShared(b)) - Number(isShared(a)) ||
   compareText(a.path, b.path) ||
   compareText(a.id, b.id);
+
+/** A tool may fall back to a file such as a glossary, which is for agents only where one does. */
+function isForAgents({ kind, path: name, tools }: Change): boolean {
+  const isNamedSo = isInstructionsName(name) || name.split('/').some(isToolFolderName);
+  return kind !== 'instructions' || tools.length > 0 || isNamedSo;
+}
 
 function read(side: Side) {
   const resolutions = resolutionsOf(side);
@@ -75,7 +81,7 @@ export async function compareWith(...call: Parameters<typeof sidesOf>): Promise<
   const present = VIEWED_TOOL_IDS.filter((tool) => isPresent(tool, before) || isPresent(tool, after));
   const pairs = pairRunnables(old.runnables, fresh.runnables);
   const finder = new ChangeFinder({ ...sides, was: old.entries, is: fresh.entries, pairs, present });
-  const changes = finder.find().sort(inReadingOrder);
+  const changes = finder.find().filter(isForAgents).sort(inReadingOrder);
   const workspaces = unique([...fresh.workspaces, ...old.workspaces]);
   markCopies(sides, workspaces, changes);
   // A repository that has only the files which all tools share is for any of them.

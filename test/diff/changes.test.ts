@@ -108,6 +108,24 @@ const CASES: Record<string, Case> = {
     { '.claude/skills/a': { link: '../../.agents/skills/a' } },
     ['changed skill a .agents/skills/a/SKILL.md; link added: .claude/skills/a/SKILL.md; now loaded by Claude Code'],
   ],
+  'a file becomes a link to another, and a glossary that no tool loads changes': [
+    { 'AGENTS.md': 'Ours\n', 'CLAUDE.md': 'Mine\n', 'CONTEXT.md': 'Terms\n' },
+    { 'CLAUDE.md': { link: 'AGENTS.md' }, 'CONTEXT.md': 'More terms\n' },
+    [
+      'changed instructions AGENTS.md; link added: CLAUDE.md; now loaded by Claude Code',
+      'removed instructions CLAUDE.md; it is now a link to: AGENTS.md',
+    ],
+  ],
+  "a skill's front matter breaks": [
+    { '.agents/skills/a/SKILL.md': skill('a') },
+    { '.agents/skills/a/SKILL.md': markdown('name: a\n  - "\n}{') },
+    [expect.stringMatching(/^changed skill a .*its front matter no longer parses; no longer loaded by Dotdeck/)],
+  ],
+  'only line endings and a byte order mark change': [
+    { 'AGENTS.md': 'Ours\n', '.mcp.json': servers({ a: node('a') }) },
+    { 'AGENTS.md': '\ufeffOurs\r\n', '.mcp.json': `${JSON.stringify(servers({ a: node('a') }).json)}\r\n` },
+    [],
+  ],
   'a new file hides another': [
     { 'AGENTS.md': 'Ours\n' },
     { 'AGENTS.override.md': 'Mine\n' },
