@@ -104,6 +104,7 @@ export async function compareWith(...call: Parameters<typeof sidesOf>): Promise<
       gaps: [...gapsOf(sides, present), ...unread].map((gap) => gap.replaceAll(root + path.sep, '')),
     },
   };
+  sides.assertRead();
   // The audit has masked the runs in its own way, which hides nothing that runs.
   return { ref: call[1], commit, ...mapStrings(report, memoize(maskLiteralSecrets)), runs: runsOf(pairs) };
 }

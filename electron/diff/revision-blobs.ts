@@ -112,6 +112,7 @@ export class Blobs {
   }
 
   #read(blob: Blob): Buffer {
+    if (this.failure) throw this.failure;
     if (!this.#fetched.has(blob.id) && this.#batchSize > 1) this.#fetch(this.#neighboursOf(blob), MAX_BATCH.bytes);
     const answer = this.#fetched.has(blob.id) ? undefined : this.#fetch([blob]);
     const bytes = this.#fetched.get(blob.id);

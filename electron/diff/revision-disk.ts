@@ -74,9 +74,10 @@ function overlayOf(view: View): Overlay {
     statSync: (file) => statsAt(realpathSync(file)),
     unsavedBytes: (realPath) => bytesOf(view.at(realPath)),
     openSync(file, flags) {
-      const entry = view.at(realpathSync(file));
+      const entry = view.at(file);
+      if (entry === 'absent') throw systemError('ENOENT');
       // Any folder will do, since nothing is read from one.
-      return fs.openSync(typeof entry === 'object' && entry.type === 'folder' ? path.parse(file).root : file, flags);
+      return fs.openSync(entry?.type === 'folder' ? path.parse(file).root : file, flags);
     },
     readdirSync(name, options) {
       const folder = realpathSync(name + path.sep);

@@ -1,7 +1,6 @@
 // This file lists what a revision holds, and what the working tree lacks of its own index, under their paths on the disk.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { DotdeckError } from '../../shared/errors.ts';
 import { entryOnDisk, realPathOf } from '../fs/follow-links.ts';
 import { relativeWithSlashes } from '../fs/paths.ts';
 import { askGit } from '../processes/git.ts';
@@ -30,10 +29,10 @@ const REFUSED_NAME = /(?:^|\/)(?:\.{0,2}|\.git)(?:\/|$)/i;
 
 export class Tree {
   readonly entries = new Map<string, TreeEntry>();
-  readonly files: TreeFile[] = [];
   /** The names are those that the index of each repository or submodule would have, by its folder. */
   readonly tracked = new Map<string, string[]>();
   readonly root: string;
+  #last: TreeFolder | undefined;
 
   constructor(root: string) {
     this.root = root;
@@ -51,12 +50,14 @@ export class Tree {
 
   addFile(file: TreeFile): void {
     this.#add(file);
-    this.files.push(file);
     file.blobs.all.push(file);
   }
 
   #add(entry: TreeEntry): void {
-    this.folderAt(path.dirname(entry.path)).children.push(entry);
+    const folder = path.dirname(entry.path);
+    // A folder's files come together.
+    if (this.#last?.path !== folder) this.#last = this.folderAt(folder);
+    this.#last.children.push(entry);
     this.entries.set(entry.path, entry);
   }
 }
@@ -69,11 +70,11 @@ export interface Trees {
   unread: string[];
   /** Each sentence names a part that may have changed, and was not compared. */
   gaps: string[];
-  /** The result is the first failure to read a file's contents, if there was one. */
-  failure(): DotdeckError | undefined;
+  /** This throws the first failure to read a file's contents, if there was one. */
+  assertRead(): void;
 }
 
-type Reading = Omit<Trees, 'failure'> & { blobs: Blobs[] };
+type Reading = Omit<Trees, 'assertRead'> & { blobs: Blobs[] };
 
 const pathOf = (root: string, name: string) =>
   (root.endsWith(path.sep) ? root : root + path.sep) + (path.sep === '/' ? name : name.replaceAll('/', path.sep));
@@ -151,5 +152,8 @@ export async function readTrees(root: string, commit: string): Promise<Trees> {
   const reading: Reading = { revision: new Tree(root), leftOut: new Tree(root), unread: [], gaps: [], blobs: [] };
   await readRepository(root, commit, reading);
   const { blobs, ...trees } = reading;
-  return { ...trees, failure: () => blobs.find(({ failure }) => failure)?.failure };
+  function assertRead(): void {
+    for (const { failure } of blobs) if (failure) throw failure;
+  }
+  return { ...trees, assertRead };
 }

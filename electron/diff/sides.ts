@@ -50,6 +50,8 @@ export interface Sides {
   after: Side;
   /** Each sentence names a part that may have changed, and was not compared. */
   gaps: string[];
+  /** A reader may take a file that Git cannot give for one that is not there, so call this after the last read. */
+  assertRead(): void;
 }
 
 type Disk = Required<Pick<InspectOptions, 'hides' | 'list'>> & { overlay: Overlay };
@@ -85,21 +87,16 @@ async function readSides(alone: RepositoryAlone, commit: string): Promise<Sides>
   // A workspace that is newer than the revision was empty then, which is no fault.
   if (!trees.revision.entries.has(options.cwd)) trees.revision.folderAt(options.cwd);
   const { hides = () => false, list } = options;
-  try {
-    const leftOut = listingOf(trees.leftOut);
-    const after = await sideOf(alone, {
-      ...workingDisk(trees, hides),
-      list: async (...args) => (list ? joinListings(await list(...args), leftOut) : leftOut),
-    });
-    const disk = { overlay: revisionDisk(trees), hides: () => false, list: () => listingOf(trees.revision) };
-    const before = await sideOf(alone, disk, after);
-    [before.totals, after.totals] = await totalsOf(before, after);
-    if (!trees.failure()) return { root, commit, before, after, gaps: trees.gaps };
-  } catch (error) {
-    if (!trees.failure()) throw error;
-  }
-  // A reader may have taken a file that Git could not give for one that is not there.
-  throw trees.failure();
+  const leftOut = listingOf(trees.leftOut);
+  const after = await sideOf(alone, {
+    ...workingDisk(trees, hides),
+    list: async (...args) => (list ? joinListings(await list(...args), leftOut) : leftOut),
+  });
+  const disk = { overlay: revisionDisk(trees), hides: () => false, list: () => listingOf(trees.revision) };
+  const before = await sideOf(alone, disk, after);
+  [before.totals, after.totals] = await totalsOf(before, after);
+  trees.assertRead();
+  return { root, commit, before, after, gaps: trees.gaps, assertRead: trees.assertRead };
 }
 
 /** A folder or a revision that cannot be read throws an error with the code `config`. Nothing is written or run. */

@@ -19,11 +19,15 @@ function withFolders(names: readonly string[]): Set<string> {
 
 /** Nothing is read until it is asked for. */
 export function repositoryFilesOf(folder: string, root = repositoryOf(folder) ?? folder): RepositoryFiles {
+  const below = `${root}/`;
   let tracked: Set<string> | undefined;
   let matchesRules: ReturnType<typeof gitIgnoreTest> | undefined;
   function isTracked(file: string): boolean {
     tracked ??= withFolders(trackedNames(root) ?? []);
-    return tracked.has(relativeWithSlashes(root, file));
+    // A listing asks about every file, and nearly all are found by the end of their path.
+    return (
+      (file.startsWith(below) && tracked.has(file.slice(below.length))) || tracked.has(relativeWithSlashes(root, file))
+    );
   }
   return {
     isTracked,

@@ -39,7 +39,7 @@ function notInCloneTest(root: string, isPersonal: Hides): Hides {
   const { isTracked, isIgnored } = repositoryFilesOf(root, root);
   const known = new Map<string, boolean>();
   function decide(file: string): boolean {
-    if (file === root || !isInside(file, root) || path.basename(file) === '.git' || isTracked(file)) return false;
+    if (path.basename(file) === '.git') return false;
     const isFolder = entryOnDisk(file).type === 'folder';
     if (isPersonal(file) || isIgnored(file, isFolder)) return true;
     if (!isFolder) return false;
@@ -48,6 +48,7 @@ function notInCloneTest(root: string, isPersonal: Hides): Hides {
     return children?.every(({ name }) => hides(path.join(file, name))) ?? false;
   }
   function hides(file: string): boolean {
+    if (file === root || !isInside(file, root) || isTracked(file)) return false;
     const answer = known.get(file) ?? decide(file);
     known.set(file, answer);
     return answer;

@@ -257,6 +257,18 @@ test('the advice in a shallow clone fetches the revision', async () => {
   expect((await followAdvice(world, 'origin/main...', 'share')).commit).toBe(first);
 });
 
+test('diff fails for a missing blob that only the comparison reads', async () => {
+  const world = repository({ 'app/.agents/hooks.json': startHooks('sh start.sh'), 'app/start.sh': 'one' }, 'origin');
+  git(world, 'origin', 'config', 'uploadpack.allowFilter', 'true');
+  commit(world, { 'app/start.sh': 'two' }, 'origin');
+  clone(world, '--filter=blob:none');
+  expect(await world.run(['diff', 'HEAD^'])).toEqual({
+    code: 2,
+    stdout: '',
+    stderr: expect.stringContaining('partial'),
+  });
+});
+
 test.each(['blob:none', 'tree:0'])('a partial clone (%s) fetches nothing, and says how to', async (filter) => {
   const world = repository(FILES, 'origin');
   git(world, 'origin', 'config', 'uploadpack.allowFilter', 'true');

@@ -83,7 +83,7 @@ const holdsOtherThings = (toolFolder: string) => toolFolder === '.github' || too
 
 /** The name has forward slashes, and lies in a tool's folder that holds nothing else. */
 export const isForAgentsAlone = (name: string) =>
-  name.split('/').some((part) => TOOL_FOLDERS.has(part) && !holdsOtherThings(part));
+  /(^|\/)\./.test(name) && name.split('/').some((part) => TOOL_FOLDERS.has(part) && !holdsOtherThings(part));
 
 export const SHARED_FOLDER = '.agents';
 

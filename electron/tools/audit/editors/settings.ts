@@ -94,10 +94,12 @@ export function addTerminalSettings(search: Search, documents: readonly Document
         addVariable(search, writing, { name, value, line: writing.lineOf(key, name) }, gate, { timing: IN_TERMINAL });
 }
 
-/** These files of the repository lie in the audited folder, below it, or in a folder that holds it. */
+/** These JSON files of the repository lie in the audited folder, below it, or in a folder that holds it. */
 export function repositoryFilesLike(search: Search, pattern: RegExp): { file: string; folder: string }[] {
   const { cwd } = search.start;
-  return search.files.repositoryFiles.flatMap((name) => {
+  // A pattern is slow to try on all the names of a large repository.
+  const candidates = search.files.repositoryFiles.filter((name) => /\.(jsonc?|code-workspace)$/i.test(name));
+  return candidates.flatMap((name) => {
     const match = pattern.exec(name);
     if (!match) return [];
     const folder = path.resolve(search.root, name.slice(0, match.index));
