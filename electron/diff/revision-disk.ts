@@ -99,13 +99,17 @@ const folded = (file: string) => file.normalize().toLowerCase();
 
 /** Inside the repository there is nothing but what the revision holds, and Git's own folders. */
 export function revisionDisk({ revision }: Trees): Overlay {
-  const { root, entries, tracked } = revision;
+  const { root, entries, tracked, misnamed } = revision;
   const gitFolders = [...tracked.keys()].map((folder) => path.join(folder, '.git'));
   const isOwn = (at: string) => isInside(at, root) && !(at.includes('.git') && isInsideAny(at, gitFolders));
   const ignoresCase = fs.existsSync(path.join(root, '.GIT'));
   const byFolded = new Map(ignoresCase ? [...entries].map(([at, entry]) => [folded(at), entry]) : []);
   const overlay = overlayOf({
-    at: (at) => (isOwn(at) ? (entries.get(at) ?? (ignoresCase && byFolded.get(folded(at)))) || 'absent' : undefined),
+    at(at) {
+      if (!isOwn(at)) return undefined;
+      const entry = entries.get(at) ?? (ignoresCase ? byFolded.get(folded(at)) : undefined);
+      return entry && !misnamed.has(at) ? entry : 'absent';
+    },
     addsToDisk: (folder) => !isOwn(folder) || tracked.has(folder),
     childrenOf: (folder) => childrenIn(revision, folder),
   });

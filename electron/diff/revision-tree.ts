@@ -1,4 +1,5 @@
 // This file lists what a revision holds, and what the working tree lacks of its own index, under their paths on the disk.
+import { isUtf8 } from 'node:buffer';
 import fs from 'node:fs';
 import path from 'node:path';
 import { entryOnDisk, realPathOf } from '../fs/follow-links.ts';
@@ -26,11 +27,14 @@ export type TreeEntry = TreeFile | TreeFolder;
 const [LINK, SUBMODULE, EXECUTABLE] = ['120000', '160000', '100755'];
 /** Git refuses to check out a name with such a part, though a tree that was made by hand can hold one. */
 const REFUSED_NAME = /(?:^|\/)(?:\.{0,2}|\.git)(?:\/|$)/i;
+const UP_TO_MISNAMED = /^[^\ufffd]*\ufffd[^/]*/;
 
 export class Tree {
   readonly entries = new Map<string, TreeEntry>();
   /** The names are those that the index of each repository or submodule would have, by its folder. */
   readonly tracked = new Map<string, string[]>();
+  /** These names are not UTF-8. Their folders list them, but as in a checkout, Node cannot open them. */
+  readonly misnamed = new Set<string>();
   readonly root: string;
   #last: TreeFolder | undefined;
 
@@ -111,13 +115,17 @@ async function readRepository(root: string, commit: string, reading: Reading): P
   reading.blobs.push(blobs, stagedBlobs);
 
   const names: string[] = [];
+  const hasMisnamed = !isUtf8(listed.stdout);
   const [was, is] = [new Map<string, string>(), new Map<string, string>()];
   for (const record of String(listed.stdout).split('\0')) {
     const tab = record.indexOf('\t');
     const [mode, id, name] = [record.slice(0, 6), record.slice(tab - commit.length, tab), record.slice(tab + 1)];
     if (REFUSED_NAME.test(name)) continue;
     names.push(name);
-    if (mode === SUBMODULE) was.set(name, id);
+    const misnamed = hasMisnamed ? UP_TO_MISNAMED.exec(name)?.[0] : undefined;
+    if (misnamed) reading.revision.misnamed.add(pathOf(root, misnamed));
+    if (misnamed && misnamed !== name) reading.revision.folderAt(pathOf(root, misnamed));
+    else if (mode === SUBMODULE) was.set(name, id);
     else reading.revision.addFile(fileOf(mode, id, name, blobs));
   }
   reading.revision.tracked.set(root, names);

@@ -93,6 +93,15 @@ test('large, binary and oddly named files are read on both sides', async () => {
   expect(before.inspection.files.read(world.path('ws/CLAUDE.md')).failure?.code).toBe('limit_exceeded');
 });
 
+test.runIf(process.platform === 'linux')('a name that is not UTF-8 is no change', async () => {
+  const world = repository({ ...FILES, '.claude/rules/a.md': 'A rule.' });
+  const latin1 = (name: string) => Buffer.from(world.path(`ws/.claude/${name}`), 'latin1');
+  fs.renameSync(latin1('skills/ship'), latin1('skills/café'));
+  fs.renameSync(latin1('rules/a.md'), latin1('rules/café.md'));
+  commit(world, {});
+  expect(await world.json('diff', 'HEAD')).toMatchObject({ changes: [], tokens: [], runs: [] });
+});
+
 test.each([
   ['core.autocrlf=true', {}],
   ['core.autocrlf=false', { '.gitattributes': '* text eol=crlf\n' }],
