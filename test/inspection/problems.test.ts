@@ -70,12 +70,12 @@ test.each([
   [
     'Codex has two skills of one name',
     { 'ws/.codex/skills/tidy/SKILL.md': named('tidy'), 'ws/.agents/skills/tidy/SKILL.md': named('tidy') },
-    ['name_conflict', '.agents/skills/tidy/SKILL.md:1', 'codex'],
+    ['name_conflict', '.agents/skills/tidy/SKILL.md:2', 'codex'],
   ],
   [
     'a skill is switched off in a way that Claude Code ignores',
     { 'ws/.claude/skills/tidy/SKILL.md': markdown('description: Tidies.\nenabled: false') },
-    ['ignored_key', '.claude/skills/tidy/SKILL.md:1', 'claude-code'],
+    ['ignored_key', '.claude/skills/tidy/SKILL.md:3', 'claude-code'],
   ],
   [
     "a skill's name is not its folder's",
@@ -100,12 +100,12 @@ test.each([
   [
     'two skills of one name differ',
     { 'ws/.opencode/skills/tidy/SKILL.md': named('tidy', 'One.'), 'ws/.agents/skills/tidy/SKILL.md': named('tidy') },
-    ['name_conflict', '.opencode/skills/tidy/SKILL.md:1', 'opencode'],
+    ['name_conflict', '.opencode/skills/tidy/SKILL.md:2', 'opencode'],
   ],
   [
     "a rule's pattern matches nothing",
     { 'ws/.claude/rules/api.md': markdown('paths: ["api/**/*.{py,go}"]', 'Check input.') },
-    ['unmatched_glob', '.claude/rules/api.md:1', 'claude-code'],
+    ['unmatched_glob', '.claude/rules/api.md:2', 'claude-code'],
   ],
   [
     'one server has two addresses',
