@@ -15,6 +15,8 @@ const REPOSITORY = {
   'ws/.codex/config.toml': '[mcp_servers.search]\ncommand = "search"\n',
   'ws/.claude/skills/tidy/SKILL.md': markdown(`description: Tidies with ${TOKEN}.`, 'Steps.'),
 };
+/** `check` warns of a token in a skill, which would stand beside the tools' problems. */
+const NO_TOKEN = { ...REPOSITORY, 'ws/.claude/skills/tidy/SKILL.md': markdown('description: Tidies.', 'Steps.') };
 
 const stateOf = ({ entries }, id) => entries.find((entry) => entry.id === id)?.state;
 
@@ -95,7 +97,7 @@ test('the text gives the reasons, and a plain inspect ends by naming what other 
 
 test("check warns of the tools' problems under codes of their own, and still passes", async () => {
   const world = scratchWorld({
-    ...REPOSITORY,
+    ...NO_TOKEN,
     'ws/.agents/skills/small/skill.md': markdown('name: small\ndescription: Small.'),
   });
   const { stdout, code } = await world.run(['check', '--json']);
@@ -106,7 +108,7 @@ test("check warns of the tools' problems under codes of their own, and still pas
 });
 
 test('each fix that check prints can be pasted, and takes its problem away', async () => {
-  const world = scratchWorld({ ...REPOSITORY, 'ws/AGENTS.md': 'Use tabs.\n'.repeat(4000) });
+  const world = scratchWorld({ ...NO_TOKEN, 'ws/AGENTS.md': 'Use tabs.\n'.repeat(4000) });
   const { stdout } = await world.run(['check']);
   const commands = [...stdout.matchAll(/^ {2}dotdeck (check .*?) {2}#/gm)].map(([, words]) => words.split(' '));
   expect(commands.map((words) => words.includes('--global'))).toEqual([false, true, false]);
