@@ -118,6 +118,11 @@ test.each([
   expect(await problemsIn(files)).toEqual([]);
 });
 
+test.each(['markdown', ''])('a block inside a block of %j hides nothing after it', async (language) => {
+  const body = `${fenced(fenced('See references/a.md.', 'text'), language)}\nSee references/b.md.`;
+  expect(await problemsIn({ [`${SKILL}/SKILL.md`]: tidy(body) })).toMatchObject([{ source: { line: 10 } }]);
+});
+
 test('a path in other letters is broken, and the message gives the right ones', async () => {
   const files = { [`${SKILL}/SKILL.md`]: tidy('See [it](references/forms.md).'), [`${SKILL}/References/Forms.md`]: '' };
   expect(await problemsIn(files)).toMatchObject([{ message: expect.stringContaining('It has "References/Forms.md"') }]);

@@ -64,7 +64,7 @@ function isOwn({ form, target }: Mention, isMain: boolean, folder: string, files
       );
     case 'link':
       if (hasFolder || RESOURCE_FOLDER.test(first)) return true;
-      return !OF_A_PROJECT.test(name) && (isMain || /^[^/]+\.md$/i.test(name));
+      return !OF_A_PROJECT.test(name) && (isMain || /\.md$/i.test(name));
   }
 }
 
@@ -73,14 +73,19 @@ const NEARBY_LINES = 12;
 const teachesSkills = (text: string) => (text.match(/(?<![/\w])SKILL\.md/g)?.length ?? 0) >= 4;
 
 /** The path is there, if it is read as the project's, or as that of another skill which the text has just named. */
-function isElsewhere({ target, line }: Mention, text: string, { folder, project }: SkillPages, files: Files): boolean {
+function isElsewhere(
+  { target, form, line }: Mention,
+  text: string,
+  { folder, project }: SkillPages,
+  files: Files,
+): boolean {
   // A skill with no scripts of its own may run those of a repository that it has the agent clone.
   const isCloned = target.startsWith('scripts/') && /\b(?:git clone|clone of)\b/.test(text);
   if (isCloned && !files.exists(path.join(folder, 'scripts'))) return true;
   const above = project && isInside(folder, project) ? foldersDownTo(folder, project).slice(0, -1) : [];
   const near = text.split('\n').slice(Math.max(0, line - NEARBY_LINES), line + 1);
   const named = new Set(near.join(' ').match(/(?<=`)[\w-]+|\b\w+(?:-\w+)+|\b\w+(?=\W+skill)/g));
-  const siblings = files.list(path.dirname(folder)).filter((name) => named.has(name));
+  const siblings = form === 'link' ? [] : files.list(path.dirname(folder)).filter((name) => named.has(name));
   return [...above, ...siblings.map((name) => path.join(folder, '..', name))].some((start) => {
     const file = path.resolve(start, target);
     return isInside(file, start) && files.exists(file);

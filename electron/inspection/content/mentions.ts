@@ -36,6 +36,7 @@ const PATTERNS = {
 };
 const MAY_MENTION = new RegExp(String.raw`\][(:]|(?:${RESOURCES}|(?:dir|root|path)[}>]?"?)/|\.md\x60`, 'i');
 const SHELL = /^(?:bash|sh|shell|zsh|console|powershell|!)$/;
+const COMMENT = /(?<!`)<!--(?:(?!<!--).){0,5000}?-->/gs;
 const INLINE_CODE = /(`+)[^`].{0,500}?\1/g;
 
 const NO_PATH = /^[/~]|[:*{}<>$[\]|…\\\p{Cc}]|\.\.\./u;
@@ -100,7 +101,7 @@ const CONTEXT = 200;
 /** The text has `\n` line endings. The mentions are in the order of their lines. */
 export function mentionsIn(text: string): Mention[] {
   if (!(text.includes('/') || text.includes(']')) || !MAY_MENTION.test(text)) return [];
-  const lines = text.replace(/<!--[^`]{0,2000}?-->/g, blank).split('\n');
+  const lines = text.replace(COMMENT, blank).split('\n');
   const fences = fencesOf(lines);
   const found: Mention[] = [];
   let intro = '';
