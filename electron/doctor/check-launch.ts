@@ -21,13 +21,14 @@ export function checkLaunch(launch: Launch, inherited: Scope['get'], around: Sur
   const isLeftToProgram = (name: string) =>
     launch.tool !== 'dotdeck' && launch.tool !== 'opencode' && Object.hasOwn(env, name);
 
-  function fill(written: string, isExcused: (name: string) => boolean = () => false): Word {
+  /** A text `isAlone` if nothing else is checked of it, which would say itself what is not known. */
+  function fill(written: string, { isAlone = false, isExcused = (_name: string): boolean => false } = {}): Word {
     const filled = (_: string, name: string, fallback: unknown) => {
       const value = ofTool(name);
       if (typeof fallback === 'string') return value || fallback;
       if (value !== undefined) return value;
       if (!VARIABLE_NAME.test(name)) {
-        if (!name.startsWith('file:'))
+        if (isAlone && !name.startsWith('file:'))
           needs.doubt({ written: `\${${name}}`, value: UNKNOWN }, 'is filled in by the tool');
       } else if (!isExcused(name)) needs.variable(name);
       return UNKNOWN;
@@ -35,10 +36,12 @@ export function checkLaunch(launch: Launch, inherited: Scope['get'], around: Sur
     return { written, value: references ? written.replace(references, filled) : written };
   }
 
-  const own = Object.fromEntries(Object.entries(env).map(([name, text]) => [name, fill(text).value]));
+  const own = Object.fromEntries(
+    Object.entries(env).map(([name, text]) => [name, fill(text, { isAlone: true }).value]),
+  );
   const get = (name: string) => ownValue(own, name) ?? ofTool(name) ?? (launch.hasMoreVariables ? UNKNOWN : undefined);
   const outer = { cwd: launch.folder, get };
-  for (const text of launch.texts ?? []) fill(text);
+  for (const text of launch.texts ?? []) fill(text, { isAlone: true });
   for (const name of launch.names ?? []) if (ofTool(name) === undefined) needs.variable(name);
   for (const file of launch.files ?? []) needs.path(fill(file), outer);
   if (run === undefined) return needs;
@@ -51,7 +54,7 @@ export function checkLaunch(launch: Launch, inherited: Scope['get'], around: Sur
     // A variable in the code of `sh -c` may be that code's own.
     const isCode = (text: string) => launch.tool !== 'dotdeck' && runs && 'code' in runs && runs.code === text;
     const words = run.map((text, at) =>
-      fill(text, (name) => Boolean(isCode(text)) || (at > 0 && isLeftToProgram(name))),
+      fill(text, { isExcused: (name) => Boolean(isCode(text)) || (at > 0 && isLeftToProgram(name)) }),
     );
     checkCommand(needs, words, scope, (line, within) => checkLine(needs, line, within));
   }

@@ -8,6 +8,7 @@ import { ListBox } from '../components/ListBox.tsx';
 import { RevealedText } from '../components/RevealedText.tsx';
 import { FileBar, SourceView } from '../components/SourceView.tsx';
 import { LayerTag, PathLabel, SeverityIcon } from '../components/Tags.tsx';
+import { useShortPath } from '../state/app.ts';
 import { showView } from '../state/navigation.ts';
 import { useSource } from '../state/source.ts';
 import './ProblemDetail.css';
@@ -25,9 +26,9 @@ const TITLES: Record<Missing['kind'], string> = {
   link: 'Dangling link',
 };
 
-function describePlace(place: MissingPlace, { name }: Missing): string {
+function describePlace(place: MissingPlace, { name }: Missing, shorten: (path: string) => string): string {
   const tools = listOf(namesOfTools(place.tools));
-  if (!place.entry) return `This link leads to ${place.written}${tools && `, and is meant for ${tools}`}.`;
+  if (!place.entry) return `The link is ${shorten(place.path)}${tools && `, for ${tools}`}.`;
   return `In ${tools}, the ${describeEntry(place)} needs ${place.written === name ? 'it' : place.written}.`;
 }
 
@@ -45,6 +46,7 @@ function PlaceSource({ path, line }: MissingPlace) {
 
 export function MissingDetail({ missing }: { missing: Missing }) {
   const { kind, message, advice, canBeSaved, places } = missing;
+  const shorten = useShortPath();
   const [chosen, choose] = useState(0);
   const index = Math.min(chosen, places.length - 1);
   const place = places[index];
@@ -61,7 +63,8 @@ export function MissingDetail({ missing }: { missing: Missing }) {
           <RevealedText text={`${message} ${advice}`} />
         </p>
         <p className="faint">
-          <RevealedText text={describePlace(place, missing)} />
+          <RevealedText text={describePlace(place, missing, shorten)} />
+          {kind === 'variable' && ' Dotdeck reads your shell’s variables when it starts.'}
         </p>
         {canBeSaved && (
           <div>
@@ -90,14 +93,7 @@ export function MissingDetail({ missing }: { missing: Missing }) {
           </ListBox>
         </div>
       )}
-      {place.entry ? (
-        <PlaceSource {...place} />
-      ) : (
-        <>
-          <div className="problem-source" />
-          <FileBar path={place.path} offersEdit={false} />
-        </>
-      )}
+      {place.entry && <PlaceSource {...place} />}
     </>
   );
 }

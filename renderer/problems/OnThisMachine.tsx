@@ -1,5 +1,5 @@
 // This section of Problems lists what the servers and hooks lack on this machine.
-import { ChevronRight } from 'lucide-react';
+import { Info, Monitor } from 'lucide-react';
 import { useId } from 'react';
 import type { Missing } from '../../shared/doctor.ts';
 import { describeExamined, namesOfTools } from '../../shared/doctor-words.ts';
@@ -13,6 +13,7 @@ import { countOf } from '../text/format.ts';
 import './OnThisMachine.css';
 
 const ROW_HEIGHT = 56;
+const BAR_HEIGHT = 34;
 
 export const keyOfMissing = ({ kind, name, places }: Missing) => `${kind} ${name} ${places[0]?.path}`;
 
@@ -46,11 +47,9 @@ interface OnThisMachineProps extends DoctorState {
   rows: readonly Missing[];
   active: Missing | undefined;
   onActivate: (missing: Missing) => void;
-  /** No list of problems stands above the section, so it takes all the room. */
-  isAlone?: boolean;
 }
 
-export function OnThisMachine({ reply, report, retry, rows, active, onActivate, isAlone }: OnThisMachineProps) {
+export function OnThisMachine({ reply, report, retry, rows, active, onActivate }: OnThisMachineProps) {
   const id = useId();
   const { missing = [], notJudged = [] } = report ?? {};
   const verdict = [
@@ -58,14 +57,19 @@ export function OnThisMachine({ reply, report, retry, rows, active, onActivate, 
     ...(notJudged.length > 0 ? [`${notJudged.length} not judged`] : []),
   ].join(' · ');
   return (
-    <section className="machine" aria-labelledby={id} data-alone={isAlone}>
+    <section
+      className="machine"
+      aria-labelledby={id}
+      style={rows.length > 0 ? { minHeight: `min(55%, ${BAR_HEIGHT + rows.length * ROW_HEIGHT}px)` } : undefined}
+    >
       <details>
-        <summary className="inline">
-          <ChevronRight className="faint" />
+        <summary className="inline" title="What was examined, and what could not be judged">
+          <Monitor className="faint" />
           <h2 id={id} className="grow">
             On this machine
           </h2>
           <span className="number">{report ? verdict : reply ? 'Not checked' : 'Checking…'}</span>
+          <Info className="faint" />
         </summary>
         {/* biome-ignore lint/a11y/noNoninteractiveTabindex: The keyboard must be able to scroll it. */}
         <div className="machine-notes faint" tabIndex={0}>
@@ -84,18 +88,16 @@ export function OnThisMachine({ reply, report, retry, rows, active, onActivate, 
         </Notice>
       )}
       {rows.length > 0 && (
-        <div className="machine-rows" style={{ height: rows.length * ROW_HEIGHT }}>
-          <ListBox
-            label="Missing on this machine"
-            rows={rows}
-            rowHeight={ROW_HEIGHT}
-            rowClass="problem-row"
-            activeIndex={active ? rows.indexOf(active) : -1}
-            onActivate={onActivate}
-          >
-            {(each) => <MissingRow missing={each} />}
-          </ListBox>
-        </div>
+        <ListBox
+          label="Missing on this machine"
+          rows={rows}
+          rowHeight={ROW_HEIGHT}
+          rowClass="problem-row"
+          activeIndex={active ? rows.indexOf(active) : -1}
+          onActivate={onActivate}
+        >
+          {(each) => <MissingRow missing={each} />}
+        </ListBox>
       )}
     </section>
   );

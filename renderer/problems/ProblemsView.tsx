@@ -110,6 +110,7 @@ export default function ProblemsView({ snapshot }: ViewProps) {
   const active = useSelectedRow(groups, keyOf, chosen, filters);
 
   const doctor = useDoctor();
+  const missingCount = doctor.report?.missing.length;
   const allMissing = (!accepted.isShown && doctor.report?.missing) || NONE_MISSING;
   const missing = useMemo(() => {
     const matches = matcher(filters.query);
@@ -132,7 +133,6 @@ export default function ProblemsView({ snapshot }: ViewProps) {
       rows={missing}
       active={activeMissing}
       onActivate={(each) => setMissingKey(keyOfMissing(each))}
-      isAlone={!active && missing.length > 0}
     />
   );
 
@@ -150,7 +150,11 @@ export default function ProblemsView({ snapshot }: ViewProps) {
           value={filters.severity}
           onChange={(severity) => setFilters({ ...filters, severity })}
         />
-        <span className="header-count number">{counts.map(({ text }) => text).join(' · ')}</span>
+        <span className="header-count number">
+          {[...counts.map(({ text }) => text), ...(missingCount ? [`${formatNumber(missingCount)} missing`] : [])].join(
+            ' · ',
+          )}
+        </span>
         {fixable.length > 0 && !accepted.isShown && (
           <Button
             icon={Wrench}
