@@ -23,7 +23,8 @@ export function checkLaunch(launch: Launch, inherited: Scope['get'], around: Sur
 
   /** A text `isAlone` if nothing else is checked of it, which would say itself what is not known. */
   function fill(written: string, { isAlone = false, isExcused = (_name: string): boolean => false } = {}): Word {
-    const filled = (_: string, name: string, fallback: unknown) => {
+    const filled = (_: string, first: string | undefined, fallback: unknown, other: unknown) => {
+      const name = first ?? String(other);
       const value = ofTool(name);
       if (typeof fallback === 'string') return value || fallback;
       if (value !== undefined) return value;

@@ -127,7 +127,7 @@ export async function examine({
       gitRoot: start.gitRoot,
       mayOpen,
     });
-    for (const lack of needs.lacks) {
+    for (const lack of new Map(needs.lacks.map((each) => [`${each.kind} ${each.written}`, each])).values()) {
       const place = launch.locate?.(lack.written.replace(/ …$/, '')) ?? source;
       lacks.push({ ...explained(lack, environment), entry, tools: [tool], source: place });
     }
@@ -166,7 +166,7 @@ export async function examine({
     ...(desktop ? ['claude-desktop' as const] : []),
   ];
   return environment.redactor.value({
-    missing: findingsOf(lacks),
+    missing: await findingsOf(lacks),
     examined: { tools, servers: counted('mcp-server'), hooks: counted('hook') },
     notJudged: [
       ...(vaultFailure ? [vaultFailure] : []),

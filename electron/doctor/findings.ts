@@ -3,6 +3,7 @@ import { count, listOf } from '../../shared/count.ts';
 import type { Source } from '../../shared/diagnostics.ts';
 import type { DoctorTool, Missing, MissingPlace } from '../../shared/doctor.ts';
 import { namesOfTools } from '../../shared/doctor-words.ts';
+import { flatMapInSlices } from '../base/slices.ts';
 import { maskText } from '../secrets/masking.ts';
 import type { Lack } from './needs.ts';
 
@@ -137,11 +138,10 @@ function findingOf(first: PlacedLack, lacks: readonly PlacedLack[]): Missing {
 }
 
 /** The workspace's own findings come before the user's. */
-export function findingsOf(lacks: readonly PlacedLack[]): Missing[] {
+export async function findingsOf(lacks: readonly PlacedLack[]): Promise<Missing[]> {
   const groups = Map.groupBy(lacks, ({ kind, cause }) => `${kind} ${cause}`).values();
   const rankOf = ({ kind, places }: Missing) =>
     (places.some(({ layer }) => layer === 'workspace') ? 0 : KIND_ORDER.length) + KIND_ORDER.indexOf(kind);
-  return [...groups]
-    .flatMap((group) => (group[0] ? findingOf(group[0], group) : []))
-    .sort((a, b) => rankOf(a) - rankOf(b));
+  const findings = await flatMapInSlices(groups, (group) => (group[0] ? [findingOf(group[0], group)] : []));
+  return findings.sort((a, b) => rankOf(a) - rankOf(b));
 }

@@ -4,7 +4,7 @@ import { VARIABLE_REFERENCE } from '../formats/variables.ts';
 import { readText } from '../fs/read.ts';
 import { effective, type ResolvedEntry } from '../protocol/entry.ts';
 import type { Resolution } from '../protocol/resolve.ts';
-import { type Launch, lineWith, UNKNOWN } from '../tools/launches/launch.ts';
+import { asLines, type Launch, lineWith, UNKNOWN } from '../tools/launches/launch.ts';
 import { isSent, lineOf, whyNotRun } from '../trust/hook-handlers.ts';
 
 /** This stands for the folder that is made for a server when it starts. Nothing is in it. */
@@ -12,11 +12,11 @@ export const EMPTY_FOLDER = path.resolve('/dotdeck-empty-folder');
 
 export function ownLaunches(resolution: Resolution): Launch[] {
   const { workspace } = resolution.config;
-  const texts = new Map<string, string>();
+  const texts = new Map<string, string[]>();
 
   function placeOf({ source, realPath }: ResolvedEntry, text: string) {
     try {
-      if (!texts.has(source.path)) texts.set(source.path, readText(realPath).text);
+      if (!texts.has(source.path)) texts.set(source.path, asLines(readText(realPath).text));
     } catch {
       // The file has changed since it was resolved, so the entry's own line must do.
     }

@@ -23,6 +23,7 @@ const SETS_VARIABLES = oneOf('read for select mapfile readarray getopts local de
 const FUNCTION = /(?<![\w:.-])([\w:.-]{1,100})\s*\(\s*\)|\bfunction\s+([\w:.-]+)/g;
 const ARITHMETIC = /(\$?)\(\((?:[^()]|\([^()]*\)){0,500}\)\)/g;
 const MAX_DEPTH = 6;
+const MAX_COMMANDS = 500;
 const MAX_VALUE_LENGTH = 4096;
 
 const hangsOn = ({ isChained, lead, block }: ShellCommand, earlier: ShellCommand | undefined) =>
@@ -74,6 +75,7 @@ class Line {
 
   #valueOf({ written, name, rest = '', commands = [] }: Expansion, isNeeded: boolean): string {
     if (name === undefined) return this.#printedBy(commands);
+    if (name === '') return UNKNOWN;
     if (written.startsWith('%')) return this.#needs.around.machine.platform === 'win32' ? UNKNOWN : written;
     const value = this.#get(name);
     const [, operator, operand = ''] = /^:?([-=+?])(.*)$/s.exec(rest) ?? [];
@@ -217,7 +219,7 @@ class Line {
 export function checkLine(needs: Needs, text: string, scope: Scope, depth = 0): void {
   const plain = text.replace(ARITHMETIC, (_, sign: string) => (sign ? '0' : ':'));
   const { commands, isTruncated } = parseShell(plain, { marksQuoted: true });
-  if (isTruncated || depth > MAX_DEPTH)
+  if (isTruncated || commands.length > MAX_COMMANDS || depth > MAX_DEPTH)
     needs.doubt(literal('its command'), 'is too long or too deeply nested to follow');
   else new Line(needs, text, scope, depth).read(commands);
 }

@@ -57,6 +57,7 @@ test.each<[string, ...string[]]>([
   ["cat <<'END'\nabsent $UNSET\nEND"],
   ["bash -lc 'absent $UNSET'"],
   ['echo "$CLAUDE_ENV_FILE" # absent'],
+  ['list=(a b); echo ${list[@]} ${#list}'],
 ])('%s', async (line, ...expected) => {
   const settings = { json: { hooks: hooks('Stop', line) } };
   const report = await doctorOf({ ...FILES, 'ws/.claude/settings.json': settings });

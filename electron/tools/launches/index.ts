@@ -10,7 +10,7 @@ import type { LoadedEntry, Start } from '../load/loader.ts';
 import { partsOfServer } from '../load/started-server.ts';
 import { isText, pairsAt, textAt, textsOf } from '../load/values.ts';
 import { hooksOf } from './hooks.ts';
-import { type Launch, type Loading, lineWith, programOf, UNKNOWN, variablesAt } from './launch.ts';
+import { asLines, type Launch, type Loading, lineWith, programOf, UNKNOWN, variablesAt } from './launch.ts';
 import { pluginVariables, type ToolVariables, VARIABLES } from './variables.ts';
 
 const ADDRESS_KEYS = ['url', 'httpUrl', 'serverUrl'];
@@ -48,8 +48,8 @@ function serverLaunches(loading: Loading, entry: LoadedEntry, variables: ToolVar
     entry: { kind: 'mcp-server', id: entry.id },
     source: sourceOf(entry),
     locate(text) {
-      const part = parts.findLast(({ definition }) => lineWith(JSON.stringify(definition), text));
-      const line = part?.line && lineWith(files.read(part.path).value, text, part.line);
+      const part = parts.findLast(({ definition }) => lineWith([JSON.stringify(definition)], text));
+      const line = part?.line && lineWith(files.parse(part.path, asLines).value, text, part.line);
       return part && line ? sourceOf({ ...part, line }) : undefined;
     },
     // The editors do not say where a server of the user's own starts.
@@ -90,7 +90,7 @@ function extensionSettings(files: Files, folder: string): Record<string, string>
 function opencodeFiles({ entries, files, sourceOf }: Loading, variables: ToolVariables): Launch[] {
   const settings = entries.filter(({ kind, state }) => kind === 'settings' && state === 'rejected');
   return settings.flatMap((entry) =>
-    (files.read(entry.path).value ?? '').split('\n').flatMap((text, index): Launch[] => {
+    (files.parse(entry.path, asLines).value ?? []).flatMap((text, index): Launch[] => {
       const named = [...text.matchAll(/\{file:((?:\{env:\w+\}|[^{}]){1,4096})\}/g)].flatMap(([, name]) => name ?? []);
       if (named.length === 0 || text.trimStart().startsWith('//')) return [];
       const [source, folder] = [sourceOf({ ...entry, line: index + 1 }), path.dirname(entry.path)];
@@ -105,10 +105,11 @@ export function* launchesOf(loading: Loading): Generator<Launch[]> {
   const variables = VARIABLES[tool](files, start);
   const inUse = entries.filter(({ state }) => isInUse(state));
   const servers = inUse.filter(({ kind, definition }) => kind === 'mcp-server' && isMap(definition));
+  const byName = Map.groupBy(entries, ({ id }) => id);
   // The entries of one name that a tool merges are one server, which the strongest stands for.
   const keyOf = (entry: LoadedEntry) => (tool === 'vscode' ? entry : entry.id);
   for (const entry of new Map(servers.map((each) => [keyOf(each), each])).values())
-    yield serverLaunches(loading, entry, variables);
+    yield serverLaunches({ ...loading, entries: byName.get(entry.id) ?? [] }, entry, variables);
   if (tool === 'opencode') yield opencodeFiles(loading, variables);
   else yield* hooksOf({ ...loading, entries: inUse }, variables);
 }
@@ -127,7 +128,10 @@ export function desktopLaunches(
       tool: 'claude-desktop',
       entry: { kind: 'mcp-server', id },
       source,
-      locate: (text) => ({ ...source, line: lineWith(files.read(file).value, text, source.line) ?? source.line }),
+      locate: (text) => ({
+        ...source,
+        line: lineWith(files.parse(file, asLines).value, text, source.line) ?? source.line,
+      }),
       run: programOf(valueAt(server, ['command']), valueAt(server, ['args'])),
       folder: UNKNOWN,
       env: variablesAt(server, 'env'),

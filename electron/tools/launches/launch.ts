@@ -25,7 +25,7 @@ export interface Launch {
   cwd?: string;
   /** The program gets these variables too. */
   env?: Readonly<Record<string, string>>;
-  /** The tool finds its references to variables by this pattern, whose groups are the name and any default. */
+  /** The tool finds its references to variables by this pattern, whose groups are the name, any default, and a name in another form. */
   references?: RegExp;
   /** It also fills them into these texts, such as an address or a header. */
   texts?: readonly string[];
@@ -66,10 +66,15 @@ export const variablesAt = (data: unknown, key: string): Record<string, string> 
 export const unknownVariables = (names: string): Variables =>
   Object.fromEntries(names.split(/\s+/).map((name) => [name, UNKNOWN]));
 
+export const asLines = (saved: string) => saved.split(/\r\n?|\n/);
+
+/** An entry is not this long, so the text is not looked for further on. */
+const MAX_LINES = 300;
+
 /** The result is the first line, from `line` on, that has the text as it is or as JSON writes it. */
-export function lineWith(file: string | undefined, text: string, line = 1): number | undefined {
+export function lineWith(lines: readonly string[] | undefined, text: string, line = 1): number | undefined {
   const spellings = [text, JSON.stringify(text).slice(1, -1)];
-  const lines = file?.split(/\r\n?|\n/) ?? [];
-  const index = lines.findIndex((each, at) => at >= line - 1 && spellings.some((word) => each.includes(word)));
-  return index < 0 ? undefined : index + 1;
+  const near = lines?.slice(line - 1, line - 1 + MAX_LINES) ?? [];
+  const index = near.findIndex((each) => spellings.some((word) => each.includes(word)));
+  return index < 0 ? undefined : line + index;
 }

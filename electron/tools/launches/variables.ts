@@ -18,12 +18,11 @@ export interface ToolVariables extends Pick<Launch, 'references' | 'provided' | 
 }
 
 /** A name in braces that is no variable's, such as `input:token` or `user_config.key`, is filled in by the tool. */
-const BRACES = /\$\{([^{}$]+?)(?::-([^{}]*))?\}/g;
-const EDITOR = /\$\{(?:env:)?([^{}$]+?)(?::-([^{}]*))?\}/g;
+const BRACES = /\$\{([^{}$]{1,200}?)(?::-([^{}]{0,4096}))?\}/g;
+const EDITOR = /\$\{(?:env:)?([^{}$]{1,200}?)(?::-([^{}]{0,4096}))?\}/g;
 /** A `$` within a word is more often part of a password than a reference, and Gemini CLI leaves an unset one as it is. */
-const GEMINI =
-  /(?:\$\{|(?<!\w)\$(?=[A-Z][A-Z\d_]*\b))((?<=\{)[^{}$]+?(?=:-|\})|\w+)(?:(?<=\{[^{}$]+)(?::-([^{}]*))?\})?/g;
-const OPENCODE = /\{(?:env:|(?=file:))([^{}]+)\}/g;
+const GEMINI = /\$\{([^{}$]{1,200}?)(?::-([^{}]{0,4096}))?\}|(?<!\w)\$([A-Z][A-Z\d_]{0,200})\b/g;
+const OPENCODE = /\{(?:env:|(?=file:))([^{}]{1,4096})\}/g;
 
 export const inCodexHome = ({ home, env }: Start, file: string) =>
   path.join(
