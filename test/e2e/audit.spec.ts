@@ -19,7 +19,7 @@ test('a dropped repository is counted and accepted, and a changed script brings 
   world,
   launch,
 }) => {
-  const script = (line: string) => ({ 'ws/scripts/start.sh': `#!/bin/sh\ntouch ran\n${line}\n` });
+  const script = (line: string) => ({ 'ws/scripts/start.sh': { program: `#!/bin/sh\ntouch ran\n${line}\n` } });
   world.write({
     ...settings({
       hooks: { SessionStart: hook('"$CLAUDE_PROJECT_DIR"/scripts/start.sh'), Stop: hook('echo done') },

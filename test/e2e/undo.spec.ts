@@ -60,6 +60,6 @@ test('Fix all leaves out a fix that can change the meaning', async ({ world, lau
   await expect(planDialog(page)).toContainText('removed-secrets');
   await applyPlan(page);
   expect(world.read('ws/.agents/agents.md')).toBe(khmer);
-  await expect(details(page)).toContainText('It can change the meaning');
+  await expect(details(page)).toContainText('can change the meaning');
   await expect(page.getByRole('button', { name: /Fix all/ })).toBeHidden();
 });
