@@ -57,8 +57,7 @@ const BANS = {
     },
     {
       except: ['desktop', 'cli', 'sync', 'editing'],
-      // The parsers of the team's two files only take a text.
-      group: [...['editing', 'sync'].map(importOf), '!**/sync/lock.ts', '!**/sync/team-settings.ts'],
+      group: ['editing', 'sync'].map(importOf),
       message: 'Only the app and the command line change configuration files.',
     },
     {

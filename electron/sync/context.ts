@@ -20,6 +20,7 @@ import type { Inspection } from '../inspection/inspect-tools.ts';
 import type { InspectOptions } from '../inspection/options.ts';
 import { inspectOptionsOf, startOf } from '../inspection/options.ts';
 import { withoutHome } from '../inspection/repository-alone.ts';
+import type { TeamSettings } from '../inspection/team-settings.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import type { SharedContents } from '../tools/load/files.ts';
 import { ownPathsOf } from '../tools/own-paths.ts';
@@ -34,7 +35,6 @@ import { Loading } from './loading.ts';
 import type { Summary } from './summary.ts';
 import { withoutOwnSwitches } from './switches/recorded.ts';
 import { readLock, readSettings, saveLock } from './team-files.ts';
-import type { TeamSettings } from './team-settings.ts';
 
 /** A front end gives this to every function of sync. */
 export interface SyncInput {

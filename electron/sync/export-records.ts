@@ -2,12 +2,12 @@
 import path from 'node:path';
 import type { WritableLayer } from '../../shared/editing.ts';
 import type { PlanBuilder } from '../editing/plan/plan-builder.ts';
+import { type LockLine, type SyncRecord, toRecord } from '../formats/lock.ts';
 import type { RepositoryFiles } from '../fs/repository-files.ts';
 import type { OwnPaths } from '../tools/own-paths.ts';
 import { ifReadable } from '../tools/read/files.ts';
 import { blobIdOf, readBlob } from './committed.ts';
 import { type CopyLocation, LocalRecords } from './local-records.ts';
-import { type LockLine, type SyncRecord, toRecord } from './lock.ts';
 
 export interface RecordsOptions {
   scope: WritableLayer;

@@ -5,11 +5,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readState, textOf } from '../editing/plan/file-state.ts';
 import type { PlanBuilder } from '../editing/plan/plan-builder.ts';
+import { type SyncRecord, toRecord } from '../formats/lock.ts';
 import { isMap } from '../formats/values.ts';
 import { writeAtomically } from '../fs/atomic-write.ts';
 import { isInside } from '../fs/confinement.ts';
 import { makeFolder } from '../fs/ownership.ts';
-import { type SyncRecord, toRecord } from './lock.ts';
 
 /** A location names one entry in one of another tool's files. */
 export interface CopyLocation {

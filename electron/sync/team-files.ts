@@ -5,9 +5,9 @@ import { DotdeckError } from '../../shared/errors.ts';
 import { LOCK_NAME, TEAM_SETTINGS_NAME } from '../../shared/vocabulary.ts';
 import type { PlanBuilder } from '../editing/plan/plan-builder.ts';
 import { toPlainText, withLineEndingsOf } from '../formats/line-endings.ts';
+import { formatLock, type LockLine, parseLock } from '../formats/lock.ts';
+import { parseTeamSettings, type TeamSettings } from '../inspection/team-settings.ts';
 import { inFile } from '../tools/read/files.ts';
-import { formatLock, type LockLine, parseLock } from './lock.ts';
-import { parseTeamSettings, type TeamSettings } from './team-settings.ts';
 
 /** Git then keeps the lines of both sides, which is always a valid lock. */
 const MERGE_ATTRIBUTE = `${LOCK_NAME} merge=union`;

@@ -1,9 +1,9 @@
 // `.agents/dotdeck.lock` lists what was exported. Each line stands alone, so that any merge of two locks is a lock.
 import { DotdeckError } from '../../shared/errors.ts';
 import { compareText } from '../../shared/order.ts';
-import { CONFLICT_MARKER } from '../formats/conflict-markers.ts';
-import { toPlainText } from '../formats/line-endings.ts';
-import { isMap } from '../formats/values.ts';
+import { CONFLICT_MARKER } from './conflict-markers.ts';
+import { toPlainText } from './line-endings.ts';
+import { isMap } from './values.ts';
 
 /** A record holds the state of an entry and of one copy when the two last agreed. */
 export interface SyncRecord {
