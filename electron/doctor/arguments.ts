@@ -97,8 +97,9 @@ function checkArguments(needs: Needs, program: Word, args: readonly Word[], scop
   else if (isInterpreter(name)) checkInterpreter(needs, name, args, scope, readLine);
   else if (name === 'java') for (const file of valuesOf(args, /^-jar$/)) needs.path(file, scope);
   const server = [program, ...args].findLastIndex(({ value }) => FILESYSTEM_SERVER.test(value));
+  // This server expands `~` by itself.
   for (const folder of server < 0 ? [] : args.slice(server))
-    if (!folder.value.startsWith('-')) needs.path(folder, scope);
+    if (!folder.value.startsWith('-')) needs.path({ ...folder, keepsTilde: false }, scope);
 }
 
 /** In a shell, `isOwn` tells its builtins and functions from programs. */

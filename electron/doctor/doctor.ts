@@ -58,13 +58,15 @@ function inheritedVariables(environment: Environment, isVaultUnread: boolean) {
 }
 
 /** Some lacks have a cause that the usual advice would not mend. */
-function explained(lack: Lack, environment: Environment): Lack {
+function explained(lack: Lack, { tool, passes }: Launch, environment: Environment): Lack {
   const as = (detail: Lack['detail']) => ({ ...lack, detail, cause: `${lack.written} ${detail}` });
   if (lack.kind === 'path' && lack.cause === EMPTY_FOLDER) return as('empty-folder');
   if (lack.kind !== 'variable') return lack;
+  if (isToolsVariable(lack.written)) return as('other-tools');
+  if (passes && !passes.names.includes(lack.written))
+    return { ...as('not-passed'), cause: `${lack.written} ${passes.key}`, key: passes.key };
   const origin = environment.lookUp(lack.written)?.origin;
-  if (origin && origin !== 'saved') return as('withheld');
-  return isToolsVariable(lack.written) ? as('other-tools') : lack;
+  return tool === 'dotdeck' && origin && origin !== 'saved' ? as('withheld') : lack;
 }
 
 /** A sentence names each file whose servers and hooks are not known. */
@@ -116,8 +118,10 @@ export async function examine({
   const variablesOf = inheritedVariables(environment, vaultFailure !== undefined);
   await forEachInSlices(launches, (launch) => {
     const { tool, entry, source } = launch;
-    const doubt = (text: string) =>
-      void doubts.set(text, (doubts.get(text) ?? new Set()).add(shown(describeEntry(launch))));
+    const doubt = (text: string) => {
+      const position = shownPath(source.path, start) + (source.line ? `:${source.line}` : '');
+      doubts.set(text, (doubts.get(text) ?? new Set()).add(`${shown(describeEntry(launch))} (${position})`));
+    };
     if (launch.isUnsent) return doubt(`the event is none that ${TOOL_NAMES[tool]} is known to send`);
     const mayOpen = (file: string, realPath: string) =>
       !files.leadsOutside(realPath, source.layer === 'workspace' ? examined.root : file);
@@ -129,7 +133,7 @@ export async function examine({
     });
     for (const lack of new Map(needs.lacks.map((each) => [`${each.kind} ${each.written}`, each])).values()) {
       const place = launch.locate?.(lack.written.replace(/ …$/, '')) ?? source;
-      lacks.push({ ...explained(lack, environment), entry, tools: [tool], source: place });
+      lacks.push({ ...explained(lack, launch, environment), entry, tools: [tool], source: place });
     }
     // What hangs on an unset variable or a missing folder has been reported with that.
     const isExplained = (text: string) =>

@@ -17,6 +17,7 @@ interface Wording {
   paths: number;
   tools: readonly DoctorTool[];
   canBeSaved: boolean;
+  key?: string;
 }
 
 const MAX_SHOWN_LENGTH = 300;
@@ -62,6 +63,10 @@ const WORDS: Record<Missing['kind'] | NonNullable<Lack['detail']>, (wording: Wor
     `${name} is not found, since a server of your own starts in an empty folder.`,
     'Write the whole path, or set "cwd".',
   ],
+  unexpanded: ({ name, tools }) => [
+    `${name} is not found, since ${name.startsWith('~') ? '"~"' : 'a variable'} is not expanded there by ${listOf(namesOfTools(tools))}.`,
+    'Write the whole path, or start it through "sh -c".',
+  ],
   'not-a-file': ({ name }) => [`${name} is a folder, and cannot be run.`, 'Name the program in it.'],
   'not-a-folder': ({ name }) => [`${name} is a file, where a folder is needed.`, 'Correct the path.'],
   permission: ({ name, paths }) => [
@@ -78,11 +83,15 @@ const WORDS: Record<Missing['kind'] | NonNullable<Lack['detail']>, (wording: Wor
     `The variable ${name} holds a secret, and Dotdeck gives none to a hook.`,
     'Have the hook read it from a file or a keychain.',
   ],
+  'not-passed': ({ name, tools, key }) => [
+    `The variable ${name} is not passed on by ${listOf(namesOfTools(tools))}.`,
+    `Name it in the entry's "${key}", and export it in your shell's profile.`,
+  ],
   'other-tools': ({ name, tools }) => [
     `The variable ${name} is not set by ${listOf(namesOfTools(tools))} here.`,
-    /_PROJECT_DIR$/.test(name)
+    /_PROJECT_DIR$|^workspace/.test(name)
       ? 'Use a relative path or, in a hook, "$(git rev-parse --show-toplevel)".'
-      : /PLUGIN_/.test(name)
+      : /PLUGIN_|^extension/.test(name)
         ? 'Only an installed plugin gets it. Install this as one, or write the path.'
         : 'A hook gets its event as JSON on standard input. Read the value from there.',
   ],
@@ -133,7 +142,7 @@ function findingOf(first: PlacedLack, lacks: readonly PlacedLack[]): Missing {
     !detail &&
     lacks.some(({ entry, tools }) => tools[0] === 'dotdeck' && entry?.kind === 'mcp-server');
   const paths = kind === 'link' ? places.length : names.size;
-  const [message, advice] = WORDS[detail ?? kind]({ name, paths, tools, canBeSaved });
+  const [message, advice] = WORDS[detail ?? kind]({ name, paths, tools, canBeSaved, key: first.key });
   return { kind, name, message, advice, canBeSaved, tools, places };
 }
 

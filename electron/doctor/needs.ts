@@ -9,6 +9,8 @@ import type { Found, Machine } from './machine.ts';
 export interface Word {
   written: string;
   value: string;
+  /** Nothing puts the home in place of a leading `~`. */
+  keepsTilde?: boolean;
 }
 
 export interface Lack {
@@ -18,6 +20,8 @@ export interface Lack {
   cause: string;
   /** The cause is this many folders above what is written. */
   depth?: number;
+  /** The entry would have to name the variable under this key. */
+  key?: string;
   /** The lack is of a sort that has its own advice. */
   detail?:
     | 'line-endings'
@@ -26,7 +30,9 @@ export interface Lack {
     | 'not-a-folder'
     | 'not-a-file'
     | 'empty-folder'
+    | 'unexpanded'
     | 'withheld'
+    | 'not-passed'
     | 'other-tools';
 }
 
@@ -93,7 +99,11 @@ export class Needs {
   /** The result is the real path of what is there. */
   path(word: Word, scope: Scope, wanted?: 'file' | 'folder', endings?: readonly string[]): string | undefined {
     const found = this.find(word, scope, endings);
-    if (found.type === 'unknown') this.doubt(word, found.why);
+    const isUnexpanded =
+      (word.keepsTilde && /^~([/\\]|$)/.test(word.value)) ||
+      (found.type === 'absent' && word.value === word.written && /\$[{A-Z]/.test(word.value));
+    if (isUnexpanded) this.#lack(word, { kind: 'path', cause: word.written, detail: 'unexpanded' });
+    else if (found.type === 'unknown') this.doubt(word, found.why);
     else if (found.type === 'absent') {
       const { cause, realPath, isLink } = found;
       const depth = isLink ? 0 : path.relative(cause, realPath).split(path.sep).filter(Boolean).length;

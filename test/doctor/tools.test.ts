@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Machine } from '../../electron/doctor/machine.ts';
+import { type Found, Machine } from '../../electron/doctor/machine.ts';
 import { type Files, markdown, skill } from '../support/world.ts';
 import { doctorOf, hooks, namesIn, SCRIPT, servers } from './support.ts';
 
@@ -50,6 +50,45 @@ test.each<[string, Files, string[]]>([
       ),
     },
     ['command absent', 'command npx …', 'command of-skill', 'variable UNSET'],
+  ],
+  [
+    "Claude Code gives a server the project's folder, but fills it in for a plugin alone",
+    {
+      'ws/ok.sh': SCRIPT,
+      'ws/.mcp.json': servers({
+        bare: { command: '${CLAUDE_PROJECT_DIR}/ok.sh' },
+        editor: { command: '${workspaceFolder}/ok.sh' },
+      }),
+    },
+    ['variable CLAUDE_PROJECT_DIR', 'variable workspaceFolder'],
+  ],
+  [
+    "the project's folder is there with a default, in a shell, in a plugin and in a hook",
+    {
+      'ws/ok.sh': SCRIPT,
+      'ws/.mcp.json': servers({
+        fallback: { command: '${CLAUDE_PROJECT_DIR:-.}/ok.sh' },
+        shell: { command: 'sh', args: ['-c', '${CLAUDE_PROJECT_DIR}/ok.sh'] },
+      }),
+      'home/.claude/skills/p/.claude-plugin/plugin.json': json({ name: 'p' }),
+      'home/.claude/skills/p/.mcp.json': servers({ s: { command: '${CLAUDE_PROJECT_DIR}/ok.sh' } }),
+      'ws/.claude/settings.json': json({
+        hooks: { Stop: [{ hooks: [{ type: 'command', command: '${CLAUDE_PROJECT_DIR}/ok.sh', args: ['${TEXT}'] }] }] },
+      }),
+    },
+    [],
+  ],
+  [
+    "a sub-agent's own servers and hooks",
+    {
+      'ws/.claude/agents/a.md': markdown(`name: a\ndescription: A
+mcpServers:\n  - by-name\n  - own:\n      command: of-claude\n      args: ["\${TEXT}"]
+hooks:\n  Stop:\n    - hooks:\n        - type: command\n          command: of-hook`),
+      'ws/.gemini/agents/b.md': markdown(
+        'name: b\ndescription: B\nmcp_servers:\n  own:\n    command: of-gemini\n    env:\n      A: $UNSET',
+      ),
+    },
+    ['command of-claude', 'command of-gemini', 'command of-hook', 'variable UNSET'],
   ],
   [
     'disableAllHooks switches hooks off',
@@ -214,6 +253,37 @@ test("no variable's value is in the report", async () => {
   expect(JSON.stringify(report)).not.toContain('private-');
 });
 
+test('a variable or a ~ that the tool does not hand on is told from one that is not there', async () => {
+  const headers = { A: 'Bearer $UNSET', B: '${SET} $UNLISTED' };
+  const http = { type: 'http', url: 'https://example.com', headers, allowedEnvVars: ['UNSET', 'SET'] };
+  const { missing, notJudged } = await doctorOf(
+    {
+      'home/ok.sh': SCRIPT,
+      'home/.claude/settings.json': json({ env: { EARLY: 'x' } }),
+      'ws/.claude/settings.json': json({ env: { LATE: 'x' }, hooks: { Stop: [{ hooks: [http] }] } }),
+      'ws/.mcp.json': servers({
+        tilde: { command: '~/ok.sh' },
+        given: { command: 'node', env: { A: '${EARLY}', B: '${LATE}' } },
+        shell: { command: 'sh', args: ['-c', '~/ok.sh'] },
+        files: { command: 'npx', args: ['@modelcontextprotocol/server-filesystem', '~'] },
+      }),
+      'ws/.codex/config.toml': `[mcp_servers.a]\ncommand = "sh"\nargs = ["-c", "$HOME/ok.sh $SET $KEPT"]\nenv_vars = ["SET"]
+[mcp_servers.b]\ncommand = "node"\nargs = ["\${HOME}/a.js"]\n`,
+    },
+    { SET: 'x', UNLISTED: 'x', KEPT: 'x' },
+  );
+  expect(missing.map(({ message, advice }) => `${message} ${/"\w+"/.exec(advice) ?? ''}`.trim())).toEqual([
+    '~/ok.sh is not found, since "~" is not expanded there by Claude Code.',
+    '${HOME}/a.js is not found, since a variable is not expanded there by Codex.',
+    'The variable UNSET is not set.',
+    'The variable UNLISTED is not passed on by Claude Code. "allowedEnvVars"',
+    'The variable KEPT is not passed on by Codex. "env_vars"',
+  ]);
+  expect(notJudged).toEqual([
+    expect.stringMatching(/given \(\.mcp\.json:\d+\), LATE is set by the project's settings/),
+  ]);
+});
+
 test('what cannot be known is said, and is not missing', async () => {
   const { missing, notJudged } = await doctorOf({
     'ws/.mcp.json': servers({ share: { command: '\\\\host.invalid\\share\\run.exe' } }),
@@ -222,6 +292,19 @@ test('what cannot be known is said, and is not missing', async () => {
   });
   expect(missing).toEqual([]);
   expect(notJudged.join('\n')).toMatch(/share.*another machine.*asked.*\$\{input:folder\}.*settings\.json is refused/s);
+});
+
+test('Windows finds a program by the endings in PATHEXT', () => {
+  class WithNpx extends Machine {
+    override find = (file: string): Found =>
+      file.toLowerCase() === 'c:\\node\\npx.cmd'
+        ? { type: 'file', realPath: file }
+        : { type: 'absent', cause: file, realPath: file, isLink: false };
+  }
+  const isOnPath = (name: string, PATHEXT?: string) =>
+    new WithNpx('win32', []).isOnPath(name, { PATH: 'C:\\other;"C:\\node"', PATHEXT }, '');
+  expect([isOnPath('npx'), isOnPath('npx', '.EXE;.CMD'), isOnPath('npx.cmd', '.EXE')]).toEqual([true, true, true]);
+  expect([isOnPath('npx', '.EXE'), isOnPath('npm')]).toEqual([false, false]);
 });
 
 test("Windows does not look in a PATH's folders on a network", () => {

@@ -1,6 +1,7 @@
 // MCP servers are read here in every tool's shape, so that tools which share a file find the same items.
 import { isMap } from '../../formats/values.ts';
 import { compact, omit } from '../formats/keys.ts';
+import { HELPER_KEYS } from '../load/started-server.ts';
 import { pairsAt, textAt } from '../load/values.ts';
 import { type Adjustment, AT_START, type Description, type Gate } from './item.ts';
 import type { Document, Search } from './search.ts';
@@ -11,9 +12,7 @@ export interface Server {
   settings: Record<string, unknown>;
 }
 
-const ADDRESS_KEYS = ['url', 'httpUrl', 'http_url', 'serverUrl', 'tcp'];
-/** A tool runs these commands to get a server's headers. */
-const HELPER_KEYS = ['headersHelper', 'http_headers_helper'];
+export const ADDRESS_KEYS = ['url', 'httpUrl', 'http_url', 'serverUrl', 'tcp'];
 /** The fingerprint covers these keys, but they do not bear on what runs. */
 const QUIET_KEYS = [
   'type',
@@ -28,7 +27,7 @@ const QUIET_KEYS = [
 export function describeServer(settings: Server['settings']): Pick<Description, 'what' | 'text' | 'commands'> {
   const env = settings.env ?? settings.environment;
   const command = commandOf(settings.command, settings.args, { cwd: settings.cwd, env });
-  const helpers = HELPER_KEYS.flatMap((key) => commandOf(settings[key]) ?? []);
+  const helpers = Object.values(HELPER_KEYS).flatMap((key) => commandOf(settings[key]) ?? []);
   const addressKey = command ? undefined : ADDRESS_KEYS.find((key) => textAt(settings, [key]));
   const first = command ? commandText(command) : addressKey && textAt(settings, [addressKey]);
   const shown = command ? ['command', 'args'] : [addressKey ?? ''];

@@ -69,9 +69,21 @@ function commandKeys(tool: LoadingToolId, platform: NodeJS.Platform): string[] {
     : [platform === 'darwin' ? 'osx' : 'linux', 'bash', 'command'];
 }
 
-function eventsOf(tool: LoadingToolId): Set<string> {
+function knownTo(tool: LoadingToolId) {
   const formats = [HOOK_FORMATS[tool] ?? [], tool === 'vscode' ? COPILOT_CAMEL_CASE : []].flat();
-  return new Set(formats.flatMap(({ events, ownEvents }) => [...events.keys(), ...events.values(), ...ownEvents]));
+  return {
+    events: new Set(formats.flatMap(({ events, ownEvents }) => [...events.keys(), ...events.values(), ...ownEvents])),
+    types: new Set(formats.flatMap(({ types }) => types)),
+  };
+}
+
+/** An HTTP hook's headers get only the variables that it allows. */
+function headerVariables(handler: Hook['handler']): Pick<Launch, 'names' | 'passes'> {
+  const headers = Object.values(variablesAt(handler, 'headers')).join('\n');
+  return {
+    names: headers.match(/(?<=\$\{?)[A-Z_][A-Z\d_]*/g) ?? [],
+    passes: { names: textsOf(handler.allowedEnvVars), key: 'allowedEnvVars' },
+  };
 }
 
 function rootOfManifest(file: string): string | undefined {
@@ -111,7 +123,7 @@ export function* hooksOf(loading: Loading, variables: ToolVariables): Generator<
   const { tool, entries, files, inspected, start, sourceOf } = loading;
   const isOn = SWITCHES[tool]?.(loading) ?? (() => true);
   const plugins = entries.filter(({ kind }) => kind === 'plugin');
-  const events = eventsOf(tool);
+  const { events, types } = knownTo(tool);
   const seen = new Set<string>();
 
   function launchesIn(file: string, entry: LoadedEntry): Launch[] {
@@ -122,30 +134,41 @@ export function* hooksOf(loading: Loading, variables: ToolVariables): Generator<
     const isCursorsOwn = tool === 'cursor' && !isClaudeSettings(file) && sourceOf(entry).layer !== 'workspace';
     const provided = {
       ...variables.provided,
+      ...variables.late,
       ...variables.forHooks,
       ...(isClaudeSettings(file) && { CLAUDE_PROJECT_DIR: start.cwd }),
-      ...(entry.kind === 'skill' && { ...pluginVariables(path.dirname(file)), CLAUDE_SKILL_DIR: path.dirname(file) }),
-      ...(plugin && pluginVariables(plugin)),
+      ...(entry.kind === 'skill' && {
+        ...pluginVariables(path.dirname(file), variables),
+        CLAUDE_SKILL_DIR: path.dirname(file),
+      }),
+      ...(plugin && pluginVariables(plugin, variables)),
     };
     return hooksIn(document).flatMap((hook): Launch[] => {
       const { event, type, handler, at } = hook;
-      const key = commandKeys(tool, start.platform).find((each) => textAt(handler, [each]));
+      const isHttp = type === 'http' && types.has(type);
+      const key = (isHttp ? ['url'] : commandKeys(tool, start.platform)).find((each) => textAt(handler, [each]));
       // A lone text is no handler to any tool.
       const isWritten = typeof at.reduce<unknown>((value, name) => Object(value)[name], document.data) === 'object';
-      if (type !== 'command' || !key || !isWritten || !isOn(hook, file)) return [];
+      if ((type !== 'command' && !isHttp) || !key || !isWritten || !isOn(hook, file)) return [];
       const takesArguments = tool === 'claude-code' && Array.isArray(handler.args);
+      const common: Launch = {
+        ...variables,
+        tool,
+        entry: { kind: 'hook', id: event },
+        source: sourceOf({ ...entry, path: file, line: document.lineOf(...at, key) }),
+        folder: isCursorsOwn ? (plugin ?? path.dirname(file)) : start.cwd,
+        provided,
+        isUnsent: !events.has(event),
+      };
+      if (isHttp) return [{ ...common, ...headerVariables(handler) }];
       return [
         {
-          ...variables,
-          tool,
-          entry: { kind: 'hook', id: event },
-          source: sourceOf({ ...entry, path: file, line: document.lineOf(...at, key) }),
+          ...common,
           run: takesArguments ? programOf(handler[key], handler.args) : textAt(handler, [key]),
-          folder: isCursorsOwn ? (plugin ?? path.dirname(file)) : start.cwd,
           cwd: tool === 'vscode' ? textAt(handler, ['cwd']) : undefined,
           env: variablesAt(handler, 'env'),
-          provided,
-          isUnsent: !events.has(event),
+          // With no shell, Claude Code fills in its own folders alone.
+          ...(takesArguments && { references: /\$\{(CLAUDE_\w+|user_config\.\w+)\}/g }),
           // A plugin's options reach its hooks as variables.
           hasMoreVariables: plugin !== undefined,
           ...(handler.shell === 'powershell' &&

@@ -2,22 +2,23 @@
 import path from 'node:path';
 import { isInUse, type LoadingToolId } from '../../../shared/loading.ts';
 import { isMap } from '../../formats/values.ts';
+import { asMarkdownFile } from '../audit/markdown.ts';
+import { ADDRESS_KEYS } from '../audit/servers.ts';
 import { claudeDesktopFile } from '../claude-desktop.ts';
 import { mergeDeeply, valueAt } from '../formats/keys.ts';
 import { asJsonWithComments } from '../load/documents.ts';
 import type { Failure, Files } from '../load/files.ts';
 import type { LoadedEntry, Start } from '../load/loader.ts';
-import { partsOfServer } from '../load/started-server.ts';
+import { ENV_FILE_KEYS, HELPER_KEYS, partsOfServer } from '../load/started-server.ts';
 import { isText, pairsAt, textAt, textsOf } from '../load/values.ts';
 import { hooksOf } from './hooks.ts';
 import { asLines, type Launch, type Loading, lineWith, programOf, UNKNOWN, variablesAt } from './launch.ts';
 import { pluginVariables, type ToolVariables, VARIABLES } from './variables.ts';
 
-const ADDRESS_KEYS = ['url', 'httpUrl', 'serverUrl'];
-const HELPER_KEYS: Partial<Record<LoadingToolId, string>> = {
-  'claude-code': 'headersHelper',
-  codex: 'http_headers_helper',
-};
+/** A sub-agent's front matter has servers of its own under this key. */
+const AGENT_KEYS: Partial<Record<LoadingToolId, string>> = { 'claude-code': 'mcpServers', gemini: 'mcp_servers' };
+/** Codex gives a server these of the user's variables without being asked. */
+const CODEX_PASSES = 'HOME LOGNAME PATH SHELL USER LANG LC_ALL TERM TMPDIR TZ'.split(' ');
 
 /** Codex names its variables in keys of their own. One whose source is remote is another machine's. */
 function codexNames(server: unknown): string[] {
@@ -36,7 +37,7 @@ function serverLaunches(loading: Loading, entry: LoadedEntry, variables: ToolVar
   const server = parts.map(({ definition }) => definition).reduce(mergeDeeply);
   const plugin = parts.find(({ fromPlugin }) => fromPlugin)?.fromPlugin?.folder;
   const isEditor = tool === 'cursor' || tool === 'vscode';
-  const envFile = isEditor ? textsOf(valueAt(server, ['envFile'])) : [];
+  const envFile = textsOf(valueAt(server, [ENV_FILE_KEYS[tool] ?? '']));
   const [command, args] = [valueAt(server, ['command']), tool === 'opencode' ? [] : valueAt(server, ['args'])];
   // Cursor takes a whole line for a command, and so does Gemini CLI for its `mcp.serverCommand`.
   const takesLine = tool === 'cursor' || (tool === 'gemini' && entry.id === 'mcp');
@@ -59,11 +60,12 @@ function serverLaunches(loading: Loading, entry: LoadedEntry, variables: ToolVar
         : isEditor && sourceOf(entry).layer !== 'workspace'
           ? UNKNOWN
           : start.cwd,
-    provided: { ...variables.provided, ...(plugin && pluginVariables(plugin)) },
+    provided: { ...variables.provided, ...(plugin && pluginVariables(plugin, variables)) },
     // An extension's settings may be in the system's keychain.
     ...(tool === 'gemini' && plugin && { defaults: { ...extensionSettings(files, plugin), ...variables.defaults } }),
   };
   const helper = textAt(server, [HELPER_KEYS[tool] ?? '']);
+  const names = tool === 'codex' ? codexNames(server) : [];
   const own: Launch = {
     ...common,
     run: programOf(isLine ? command.trim().split(/\s+/) : command, args),
@@ -73,11 +75,32 @@ function serverLaunches(loading: Loading, entry: LoadedEntry, variables: ToolVar
       ...ADDRESS_KEYS.flatMap((key) => textAt(server, [key]) ?? []),
       ...['headers', 'oauth', 'auth'].flatMap((key) => Object.values(variablesAt(server, key))),
     ],
-    names: tool === 'codex' ? codexNames(server) : [],
+    names,
+    ...(tool === 'codex' &&
+      start.platform !== 'win32' && { passes: { names: [...CODEX_PASSES, ...names], key: 'env_vars' } }),
     files: envFile,
     hasMoreVariables: envFile.length > 0,
   };
   return helper ? [own, { ...common, run: helper, folder: plugin ?? start.cwd, hasMoreVariables: true }] : [own];
+}
+
+/** Claude Code fills in no variable here, and leaves out the servers of a plugin's sub-agents. */
+function agentLaunches(loading: Loading, agent: LoadedEntry, variables: ToolVariables): Launch[] {
+  const { tool, inspected } = loading;
+  const [key, isClaude] = [AGENT_KEYS[tool], tool === 'claude-code'];
+  if (!key || agent.isUnopened || (isClaude && agent.plugin) || !inspected.isFile(agent.path)) return [];
+  if (!inspected.read(agent.path).value?.includes(key)) return [];
+  const document = inspected.parse(agent.path, asMarkdownFile).value;
+  const written = valueAt(document?.data, [key]);
+  const own = isClaude ? { ...variables, references: undefined } : variables;
+  // In a list, a lone name stands for a server that is defined elsewhere.
+  return [written].flat().flatMap((servers, index) =>
+    pairsAt(servers).flatMap(([id, definition]) => {
+      const line = document?.lineOf(key, ...(Array.isArray(written) ? [String(index)] : []), id);
+      const entry: LoadedEntry = { ...agent, kind: 'mcp-server', id, line, definition };
+      return isMap(definition) ? serverLaunches({ ...loading, entries: [] }, entry, own) : [];
+    }),
+  );
 }
 
 function extensionSettings(files: Files, folder: string): Record<string, string> {
@@ -110,6 +133,10 @@ export function* launchesOf(loading: Loading): Generator<Launch[]> {
   const keyOf = (entry: LoadedEntry) => (tool === 'vscode' ? entry : entry.id);
   for (const entry of new Map(servers.map((each) => [keyOf(each), each])).values())
     yield serverLaunches({ ...loading, entries: byName.get(entry.id) ?? [] }, entry, variables);
+  // Gemini CLI asks about each of a project's sub-agents, even in a folder that it trusts.
+  for (const entry of entries)
+    if (entry.kind === 'agent' && (isInUse(entry.state) || entry.state === 'untrusted'))
+      yield agentLaunches(loading, entry, variables);
   if (tool === 'opencode') yield opencodeFiles(loading, variables);
   else yield* hooksOf({ ...loading, entries: inUse }, variables);
 }
@@ -134,6 +161,7 @@ export function desktopLaunches(
       }),
       run: programOf(valueAt(server, ['command']), valueAt(server, ['args'])),
       folder: UNKNOWN,
+      keepsTilde: true,
       env: variablesAt(server, 'env'),
     };
   });

@@ -37,6 +37,12 @@ export interface Launch {
   provided?: Variables;
   /** It sets these where the user has not. */
   defaults?: Variables;
+  /** It gives these to the program, but may not have them yet when it fills in the references. */
+  late?: Variables;
+  /** Of the user's variables, it hands on only these. The entry's `key` is where to name another. */
+  passes?: { names: readonly string[]; key: string };
+  /** Where no shell reads the command, a leading `~` is not the home. */
+  keepsTilde?: boolean;
   /** The program gets further variables from a file that is not read here. */
   hasMoreVariables?: boolean;
   /** The tool is not known to send the hook's event. */

@@ -6,15 +6,18 @@ import { asDotenv } from '../audit/dotenv.ts';
 import { codexHomeOf } from '../codex.ts';
 import { Context } from '../load/claude-code/context.ts';
 import { managedFolder } from '../load/claude-code/places.ts';
+import type { SettingsFile } from '../load/documents.ts';
 import type { Files } from '../load/files.ts';
 import { findSettings, Settings, withEnvFile } from '../load/gemini/settings.ts';
 import type { Start } from '../load/loader.ts';
-import { pairsAt } from '../load/values.ts';
-import { type Launch, UNKNOWN, unknownVariables } from './launch.ts';
+import { PLUGIN_ROOTS } from '../load/started-server.ts';
+import { type Launch, UNKNOWN, unknownVariables, variablesAt } from './launch.ts';
 
-export interface ToolVariables extends Pick<Launch, 'references' | 'provided' | 'defaults'> {
+export interface ToolVariables extends Pick<Launch, 'references' | 'provided' | 'defaults' | 'late' | 'keepsTilde'> {
   /** A hook gets these as well. */
   forHooks?: Variables;
+  /** So do a plugin's servers and hooks. */
+  forPlugins?: Variables;
 }
 
 /** A name in braces that is no variable's, such as `input:token` or `user_config.key`, is filled in by the tool. */
@@ -47,13 +50,14 @@ const editor = ({ cwd, home }: Start): ToolVariables => ({
 export const VARIABLES: Record<LoadingToolId, (files: Files, start: Start) => ToolVariables> = {
   'claude-code'(files, start) {
     const { state, settings } = claudeContextOf(files, start);
-    const set = [state, ...settings].flatMap((file) => pairsAt(file?.data, ['env']));
+    const envOf = (sources: readonly (SettingsFile | undefined)[]): Variables =>
+      Object.assign({}, ...sources.map((file) => variablesAt(file?.data, 'env')));
+    const own = settings.filter(({ scope }) => scope === 'user' || scope === 'managed');
     return {
       references: BRACES,
-      provided: {
-        ...Object.fromEntries(set.map(([name, value]) => [name, String(value)])),
-        CLAUDE_PROJECT_DIR: start.cwd,
-      },
+      keepsTilde: true,
+      provided: envOf([state, ...own]),
+      late: { ...envOf([state, ...settings]), CLAUDE_PROJECT_DIR: start.cwd },
       forHooks: unknownVariables(
         'CLAUDECODE CLAUDE_ENV_FILE CLAUDE_EFFORT CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_REMOTE CLAUDE_CODE_SESSION_ID CLAUDE_PID',
       ),
@@ -62,13 +66,15 @@ export const VARIABLES: Record<LoadingToolId, (files: Files, start: Start) => To
   codex(files, start) {
     const file = inCodexHome(start, '.env');
     const added = (files.isFile(file) && files.parse(file, asDotenv).value) || [];
-    return { provided: Object.fromEntries(added.map(({ name, value }) => [name, value])) };
+    return { keepsTilde: true, provided: Object.fromEntries(added.map(({ name, value }) => [name, value])) };
   },
   gemini(files, start) {
     const { cwd } = start;
     return {
       references: GEMINI,
-      provided: { ...SEPARATORS, workspacePath: cwd, GEMINI_CLI: UNKNOWN },
+      keepsTilde: true,
+      provided: { ...SEPARATORS, GEMINI_CLI: UNKNOWN },
+      forPlugins: { workspacePath: cwd },
       defaults: withEnvFile(geminiSettingsOf(files, start), files, start).env,
       forHooks: {
         ...{ GEMINI_PROJECT_DIR: cwd, GEMINI_CWD: cwd, CLAUDE_PROJECT_DIR: cwd },
@@ -76,7 +82,7 @@ export const VARIABLES: Record<LoadingToolId, (files: Files, start: Start) => To
       },
     };
   },
-  opencode: () => ({ references: OPENCODE }),
+  opencode: () => ({ references: OPENCODE, keepsTilde: true }),
   cursor: (_, start) => ({
     ...editor(start),
     forHooks: {
@@ -87,18 +93,17 @@ export const VARIABLES: Record<LoadingToolId, (files: Files, start: Start) => To
   vscode: (_, start) => editor(start),
 };
 
-/** Each tool has its own name for a plugin's folder, and most take Claude Code's too. */
-export function pluginVariables(folder: string): Variables {
-  const prefixes = ['', 'CLAUDE_', 'CURSOR_', 'COPILOT_'];
-  const pairs = prefixes.flatMap((prefix) => [
-    [`${prefix}PLUGIN_ROOT`, folder],
-    [`${prefix}PLUGIN_DATA`, UNKNOWN],
+/** A plugin is read late, when the tool has all its variables. */
+export function pluginVariables(folder: string, { late, forPlugins }: ToolVariables): Variables {
+  const pairs = PLUGIN_ROOTS.flatMap((name) => [
+    [name.replace(/ROOT$/, 'DATA'), UNKNOWN],
+    [name, folder],
   ]);
-  return { ...Object.fromEntries(pairs), extensionPath: folder };
+  return { ...late, ...forPlugins, ...Object.fromEntries(pairs) };
 }
 
 /** A variable of such a name is meant to come from a tool, so exporting it would mend nothing. */
 export const isToolsVariable = (name: string) =>
-  /^((CLAUDE|GEMINI|CURSOR|CODEX)_PROJECT_DIR|(\w+_)?PLUGIN_(ROOT|DATA)|(CLAUDE_)?TOOL_(INPUT|OUTPUT|NAME|RESULT)\w*|CLAUDE_FILE_PATHS?)$/.test(
+  /^((CLAUDE|GEMINI|CURSOR|CODEX)_PROJECT_DIR|(\w+_)?PLUGIN_(ROOT|DATA)|(CLAUDE_)?TOOL_(INPUT|OUTPUT|NAME|RESULT)\w*|CLAUDE_FILE_PATHS?|workspace(Folder|Path)|extensionPath)$/.test(
     name,
   );

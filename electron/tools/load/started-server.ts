@@ -9,14 +9,22 @@ import { fromToolFormat } from '../formats/translate-server.ts';
 import { TOOLS } from '../registry.ts';
 import type { LoadedEntry } from './loader.ts';
 
-const PLUGIN_FOLDER = /\$\{(?:(?:CLAUDE_|CURSOR_|COPILOT_)?PLUGIN_ROOT|extensionPath)\}/g;
+/** Each tool has its own name for a plugin's folder, and most take Claude Code's too. */
+export const PLUGIN_ROOTS = [
+  'PLUGIN_ROOT',
+  'CLAUDE_PLUGIN_ROOT',
+  'CURSOR_PLUGIN_ROOT',
+  'COPILOT_PLUGIN_ROOT',
+  'extensionPath',
+];
+const PLUGIN_FOLDER = new RegExp(`\\$\\{(?:${PLUGIN_ROOTS.join('|')})\\}`, 'g');
+
+type KeyByTool = Partial<Record<LoadingToolId, string>>;
+/** A tool runs the command of this key to get a server's headers. */
+export const HELPER_KEYS: KeyByTool = { 'claude-code': 'headersHelper', codex: 'http_headers_helper' };
+export const ENV_FILE_KEYS: KeyByTool = { cursor: 'envFile', vscode: 'envFile' };
 /** Dotdeck neither runs nor reads what these keys name, and without it the server would be another. */
-const NEEDED_KEYS: Partial<Record<LoadingToolId, string[]>> = {
-  'claude-code': ['headersHelper'],
-  codex: ['http_headers_helper'],
-  cursor: ['envFile'],
-  vscode: ['envFile'],
-};
+const NEEDED_KEYS = [HELPER_KEYS, ENV_FILE_KEYS];
 
 const isRead = ({ state }: LoadedEntry) => state !== 'ignored' && state !== 'rejected';
 
@@ -61,7 +69,7 @@ function filledIn(tool: LoadingToolId, { definition, fromPlugin }: LoadedEntry):
  */
 export function startedServer(tool: LoadingToolId, parts: readonly LoadedEntry[], project: string | null) {
   const written = parts.map((part) => filledIn(tool, part)).reduce(mergeDeeply);
-  const needed = NEEDED_KEYS[tool]?.find((key) => valueAt(written, [key]));
+  const needed = NEEDED_KEYS.flatMap((keys) => keys[tool] ?? []).find((key) => valueAt(written, [key]));
   if (needed) throw new UntranslatableError(`It takes values from "${needed}", which Dotdeck does not use.`);
   const folder = project && valueAt(written, ['cwd']) ? project : '.';
   const value = mapStrings(written, (text) => text.replace(/\$\{workspace(?:Folder|Path)\}/g, () => folder));
