@@ -23,12 +23,13 @@ export function useAcceptedList({ accepted }: Snapshot, first: Diagnostic | unde
 
 export function AcceptedBar({ count, isShown, show }: AcceptedList) {
   if (count === 0) return null;
-  const findings = countOf(count, 'finding');
   return (
     <div className="accepted-bar inline" data-shown={isShown}>
       <Check />
       <span className="truncate">
-        {isShown ? `Showing the ${findings} that this workspace accepts.` : `This workspace accepts ${findings}.`}
+        {isShown
+          ? `Showing ${countOf(count, 'accepted finding')}.`
+          : `This workspace accepts ${countOf(count, 'finding')}.`}
       </span>
       <button type="button" className="text-button" onClick={() => show(!isShown)}>
         {isShown ? 'Back to the problems' : 'Show accepted'}

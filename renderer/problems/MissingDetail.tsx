@@ -22,7 +22,7 @@ const TITLES: Record<Missing['kind'], string> = {
   path: 'Missing path',
   permission: 'Not executable',
   interpreter: 'Missing interpreter',
-  variable: 'Variable not set',
+  variable: 'Missing variable',
   link: 'Dangling link',
 };
 
@@ -93,7 +93,14 @@ export function MissingDetail({ missing }: { missing: Missing }) {
           </ListBox>
         </div>
       )}
-      {place.entry && <PlaceSource {...place} />}
+      {place.entry ? (
+        <PlaceSource {...place} />
+      ) : (
+        <>
+          <div className="problem-source" />
+          <FileBar path={place.path} offersEdit={false} />
+        </>
+      )}
     </>
   );
 }

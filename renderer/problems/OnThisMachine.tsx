@@ -75,6 +75,7 @@ export function OnThisMachine({ reply, report, retry, rows, active, onActivate }
         <div className="machine-notes faint" tabIndex={0}>
           {!reply && <Loading />}
           {report && <p>{describeExamined(report)}</p>}
+          {notJudged.length > 0 && <h3>Not judged</h3>}
           {notJudged.map((text) => (
             <p key={text}>
               <RevealedText text={text} />

@@ -77,6 +77,11 @@ export function ProblemDetail({
 }: ProblemDetailProps & { notes: readonly Diagnostic[] }) {
   const { code, message, source, related, trustRoot } = problem;
   const shorten = useShortPath();
+  const isLeftOut =
+    problem.fix &&
+    !problem.accepted &&
+    mayChangeMeaning(problem) &&
+    !notes.some((note) => note.source.path === source.path);
   return (
     <>
       <div className="detail-head">
@@ -103,9 +108,7 @@ export function ProblemDetail({
           <FixButton problem={problem} />
           <AcceptActions group={group} problem={problem} />
         </div>
-        {problem.fix && mayChangeMeaning(problem) && !notes.some((note) => note.source.path === source.path) && (
-          <p className="faint">The fix can change the meaning, so Fix all leaves it out.</p>
-        )}
+        {isLeftOut && <p className="faint">The fix can change the meaning, so Fix all leaves it out.</p>}
         {trustRoot && (
           <div>
             <Button icon={ShieldCheck} onClick={() => proposeEdit({ type: 'trustRoot', trustRoot })}>
@@ -116,7 +119,7 @@ export function ProblemDetail({
       </div>
       {group.places.length > 1 && <Places group={group} problem={problem} onSelect={onSelect} />}
       <ProblemSource source={source} code={code} />
-      <FileBar path={source.path} line={source.line} offersEdit={!(code in NEVER_OPENED)} />
+      <FileBar path={source.path} line={source.line} offersEdit={!(code in NEVER_OPENED) && code !== 'io_error'} />
     </>
   );
 }

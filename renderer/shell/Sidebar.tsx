@@ -18,7 +18,7 @@ export function Sidebar({ workspace }: { workspace: Workspace }) {
   const later = {
     tasksNeedingAttention: useAttentionCount(workspace.id),
     audit: useAudit().report,
-    missingOnMachine: useDoctor().report?.missing.length ?? 0,
+    missingOnMachine: useDoctor().report?.missing ?? [],
   };
 
   return (

@@ -13,11 +13,12 @@ import {
 } from 'lucide-react';
 import type { AuditReport } from '../../shared/audit.ts';
 import type { ViewId } from '../../shared/commands.ts';
+import type { Missing } from '../../shared/doctor.ts';
 import type { Snapshot, Workspace } from '../../shared/workspace.ts';
 import { LayersView } from '../layers/LayersView.tsx';
 import { Overview } from '../overview/Overview.tsx';
 import { waitingIn } from '../snapshot/approvals.ts';
-import { pressingProblems } from '../snapshot/problems.ts';
+import { countPressing } from '../snapshot/problems.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { needingAttention } from '../text/audit.ts';
 import { type LazyView, lazyView } from './lazy-view.tsx';
@@ -31,7 +32,7 @@ interface SidebarCount {
 interface LaterAnswers {
   tasksNeedingAttention: number;
   audit: AuditReport | undefined;
-  missingOnMachine: number;
+  missingOnMachine: readonly Missing[];
 }
 
 export type View = { icon: LucideIcon; badge?: (snapshot: Snapshot, later: LaterAnswers) => SidebarCount } & (
@@ -48,7 +49,7 @@ export const VIEWS: Record<ViewId, View> = {
     icon: TriangleAlert,
     Content: lazyView(() => import('../problems/ProblemsView.tsx')),
     badge: ({ diagnostics }, { missingOnMachine }) => ({
-      count: pressingProblems(diagnostics).length + missingOnMachine,
+      count: countPressing(diagnostics, missingOnMachine),
       urgent: diagnostics.some(({ severity }) => severity === 'error'),
     }),
   },

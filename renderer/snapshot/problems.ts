@@ -1,4 +1,5 @@
 import type { Diagnostic } from '../../shared/diagnostics.ts';
+import type { Missing, MissingPlace } from '../../shared/doctor.ts';
 import { type Kind, topNameOf } from '../../shared/kinds.ts';
 import type { Entry, Root } from '../../shared/manifest.ts';
 import { groupProblems, type ProblemGroup } from '../../shared/problem-groups.ts';
@@ -13,6 +14,14 @@ export function pressingProblems(diagnostics: readonly Diagnostic[]): ProblemGro
   const groups = pressing.get(diagnostics) ?? groupProblems(diagnostics).filter(({ severity }) => severity !== 'info');
   pressing.set(diagnostics, groups);
   return groups;
+}
+
+/** A dangling link that is also a problem of the files counts once. */
+export function countPressing(diagnostics: readonly Diagnostic[], missing: readonly Missing[]): number {
+  const groups = pressingProblems(diagnostics);
+  const isReported = ({ path }: MissingPlace) =>
+    groups.some(({ places }) => places.some(({ source }) => source.path === path));
+  return groups.length + missing.filter(({ kind, places }) => kind !== 'link' || !places.every(isReported)).length;
 }
 
 const pathsOf = (entries: Snapshot['entries']) => new Set(entries.map(({ source }) => source.path));

@@ -34,3 +34,16 @@ test('Problems lists what is missing on this machine, until it is there', async 
   await expect(machine.getByText('Examined 2 MCP servers')).toBeVisible();
   expect(world.exists('marker')).toBe(false);
 });
+
+test('a dangling link is in both lists, and counts once', async ({ world, launch }) => {
+  world.write({ 'ws/.agents/skills/old': { link: '../../gone' } });
+  const { page } = await launch({ workspace: world.ws });
+  await showView(page, 'Problems');
+  const missing = page.getByRole('listbox', { name: 'Missing on this machine' });
+  await expect(missing).toContainText('A link leads to gone');
+  await expect(details(page)).toContainText('Unreadable file or folder');
+  await expect(button(details(page), 'Edit')).toBeHidden();
+  await expect(page.getByRole('navigation').getByRole('button', { name: 'Problems' })).toHaveText('Problems1');
+  await missing.press('ArrowDown');
+  await expect(details(page)).toContainText('Dangling link');
+});
