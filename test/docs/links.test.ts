@@ -16,7 +16,9 @@ const anchorsOf = (file: string) =>
 
 test.each(globSync(['*.md', 'docs/*.md'], { cwd: PROJECT_ROOT }))('every link in %s leads somewhere', (name) => {
   const page = path.join(PROJECT_ROOT, name);
-  const links = Array.from(proseOf(page).matchAll(/\]\((?!https?:)([^)]+)\)/g), ([, link]) => link);
+  // A link in a code span is an example.
+  const text = proseOf(page).replace(/(`+).+?\1/g, '');
+  const links = Array.from(text.matchAll(/\]\((?!https?:)([^)]+)\)/g), ([, link]) => link);
   const broken = links.filter((link) => {
     const [file, anchor] = link.split('#');
     const target = file ? path.resolve(path.dirname(page), file) : page;
