@@ -54,7 +54,7 @@ export async function accept(diagnostics: Diagnostic[], resolution: Resolution, 
   const chosen = new Set(choose(joinSameFaults(diagnostics), options.only, bases));
   const findings = [...chosen].filter(({ accepted }) => !accepted);
   if (findings.length === 0)
-    return note(chosen.size > 0 ? 'That is accepted already.' : 'The workspace has no warning to accept.');
+    return note(options.only ? 'That is accepted already.' : 'No warning is left that can be accepted.');
   const view = await editing.propose(await planAcceptance(resolution, findings, reason));
   if (view.createsFolder && !options.create && !options.dryRun)
     throw new DotdeckError(

@@ -11,7 +11,7 @@ import type { CommonOptions } from './common-options.ts';
 
 export interface Report {
   findings: Findings;
-  options: CommonOptions & { global?: boolean; verbose?: boolean };
+  options: CommonOptions & { global?: boolean; verbose?: boolean; failOn: 'error' | 'warning' };
   showPath(file: string): string;
   /** These findings are not accepted. The notes are among them, whether or not they are listed. */
   open: Diagnostic[];

@@ -1,23 +1,40 @@
+import { canBeAccepted } from '../../shared/accepted.ts';
 import { count, listOf } from '../../shared/count.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { TOOL_NAMES } from '../../shared/loading.ts';
-import { groupProblems, shownSeverity } from '../../shared/problem-groups.ts';
+import { groupProblems, joinSameFaults, shownSeverity } from '../../shared/problem-groups.ts';
+import { isInside } from '../fs/confinement.ts';
 import { listedIn, type Report } from './check-report.ts';
 import { formatProblems, labelOf, positionOf, tally } from './diagnostics.ts';
 import { oneLine, paint, print, shellWord, withoutWorkflowCommands } from './terminal.ts';
 
 const MOST_SINGLE_FIXES = 10;
 
+/** What can be fixed depends on the machine. The plain check of a folder does not look into the set-ups below it. */
+function pointToFixes({ findings: { diagnostics, resolution, packages = [] }, showPath }: Report): string[] {
+  const fixable = joinSameFaults(diagnostics.filter(({ accepted }) => !accepted)).filter(({ fix }) => fix);
+  const folderOf = ({ source }: Diagnostic) =>
+    showPath(packages.findLast((each) => isInside(source.path, each)) ?? resolution.config.workspace ?? '');
+  return [...Map.groupBy(fixable, folderOf)].slice(0, MOST_SINGLE_FIXES).map(([folder, { length }]) => {
+    const command = `dotdeck check${folder === '.' ? '' : ` -C ${shellWord(oneLine(folder))}`}`;
+    return `There is a fix for ${count(length, 'place')}; "${command}", without --scope, says how to make it.`;
+  });
+}
+
+/** Only someone whose check a warning has failed needs to know this. */
+function describeAccepting({ findings: { resolution }, open, options, showPath }: Report): string[] {
+  const mayStay = open.some((each) => shownSeverity(each) === 'warning' && canBeAccepted(each));
+  if (options.failOn !== 'warning' || !mayStay) return [];
+  const { isAlone, workspace } = resolution.config;
+  const named = isAlone ? options.workspace && showPath(workspace ?? '') : options.workspace;
+  const call = `${isAlone ? ' --scope workspace' : ''}${named ? ` -C ${shellWord(oneLine(named))}` : ''}`;
+  return [`To let a warning stay: dotdeck check${call} --accept "REASON" --only FILE:LINE`];
+}
+
 /** The lines say what `--fix` would fix, and how to choose the fixes that it leaves. */
-async function describeFixes({ findings, options, open, showPath }: Report): Promise<string[]> {
+async function describeFixes({ findings, options, showPath }: Report): Promise<string[]> {
   const { config } = findings.resolution;
-  const fixable = open.filter(({ fix }) => fix);
   if (findings.diagnostics.every(({ fix, accepted }) => !fix || accepted)) return [];
-  // What can be fixed depends on the machine, and on what its user may write.
-  if (config.isAlone)
-    return fixable.length > 0
-      ? [`There is a fix for ${count(fixable.length, 'place')}; "dotdeck check" without --scope says how to make it.`]
-      : [];
   const keyOf = ({ code, source }: Diagnostic) => `${code} ${source.path}`;
   const accepted = new Set(findings.diagnostics.filter((each) => each.accepted).map(keyOf));
   const diagnostics = findings.resolution.diagnostics.filter((each) => !accepted.has(keyOf(each)));
@@ -71,19 +88,21 @@ function summarize({ findings: { resolution, inspection, packages = [] }, open, 
 }
 
 export async function printText(report: Report): Promise<void> {
-  const { userHome } = report.findings.resolution.config;
+  const { userHome, isAlone } = report.findings.resolution.config;
   const listed = listedIn(report);
   const lines = [
     ...formatProblems(
       listed.filter(({ accepted }) => !accepted),
       userHome,
+      report.options.verbose,
     ),
     ...listed.flatMap((each) =>
       each.accepted
         ? paint('dim', `${positionOf(each, userHome)}: accepted ${labelOf(each)}: ${oneLine(each.accepted)}`)
         : [],
     ),
-    ...(await describeFixes(report)),
+    ...(isAlone ? pointToFixes(report) : await describeFixes(report)),
+    ...describeAccepting(report),
     ...report.gaps.map(oneLine),
     ...summarize(report),
   ];

@@ -1,6 +1,7 @@
 // `check` gathers the findings, marks the accepted ones, and prints them in the format that was asked for.
 import { joinSameFaults, shownSeverity } from '../../shared/problem-groups.ts';
 import { ConfigError } from '../config/config.ts';
+import { isInside } from '../fs/confinement.ts';
 import { withAccepted } from '../inspection/accepted/index.ts';
 import { NotingDisk } from '../inspection/content/noting-disk.ts';
 import { type Findings, findingsOf } from '../inspection/findings.ts';
@@ -33,7 +34,7 @@ const NEEDS_HOME: [keyof CheckOptions, string][] = [
   ['profile', '--profile names a part of your configuration'],
   ['preset', '--preset changes your configuration'],
   ['global', '--global is for your own files'],
-  ['fix', '--fix keeps what it changes in your home, for undo'],
+  ['fix', 'A fix, also with --dry-run, depends on your own files'],
 ];
 
 function checkCall(options: CheckOptions): void {
@@ -63,7 +64,10 @@ export async function check(given: CheckOptions): Promise<number> {
   const options = given.dryRun && given.accept === undefined ? { ...given, fix: true } : given;
   checkCall(options);
   const findings = await gather(options);
-  const diagnostics = await withAccepted(findings.diagnostics, findings.resolution, findings.accepting);
+  const marked = await withAccepted(findings.diagnostics, findings.resolution, findings.accepting);
+  const { isAlone, workspace } = findings.resolution.config;
+  const isNarrowed = isAlone && workspace && options.workspace !== undefined;
+  const diagnostics = isNarrowed ? marked.filter(({ source }) => isInside(source.path, workspace)) : marked;
   if (options.accept !== undefined) {
     await (await import('./accept.ts')).accept(diagnostics, findings.resolution, options);
     return check({ ...options, accept: undefined, only: undefined, dryRun: false });

@@ -28,13 +28,13 @@ export function formatDiagnostic(problem: Diagnostic, userHome: string): string 
   return `${position}: ${paint(COLOURS[severity], severity)} ${paint('dim', labelOf(problem))}: ${oneLine(problem.message)}`;
 }
 
-function groupLines(group: ProblemGroup, userHome: string): string[] {
+function groupLines(group: ProblemGroup, userHome: string, verbose: boolean | undefined): string[] {
   const [first, ...others] = group.places;
   const line = formatDiagnostic(first, userHome);
   if (others.length === 0) return [line];
   // A line that says "and 1 more" could as well name the place.
   const listed =
-    others.length > MOST_PLACES[group.severity] + 1 ? others.slice(0, MOST_PLACES[group.severity]) : others;
+    !verbose && others.length > MOST_PLACES[group.severity] + 1 ? others.slice(0, MOST_PLACES[group.severity]) : others;
   const places = listed.map((place) => {
     const values = ownValuesOf(place, group).map((value) => shortValue(value, place, userHome));
     return `    ${positionOf(place, userHome)}  ${paint('dim', values.join('; '))}`.trimEnd();
@@ -43,7 +43,7 @@ function groupLines(group: ProblemGroup, userHome: string): string[] {
   return [
     `${line} ${paint('bold', `(${count(group.places.length, 'place')})`)}`,
     ...places,
-    ...(unlisted > 0 ? [paint('dim', `    and ${unlisted} more; --json lists them all`)] : []),
+    ...(unlisted > 0 ? [paint('dim', `    and ${unlisted} more; check --verbose lists them all`)] : []),
   ];
 }
 
@@ -52,8 +52,8 @@ function shortValue(value: string, { related }: Diagnostic, userHome: string): s
 }
 
 /** A problem that repeats has one line with its count, and its other places below that. */
-export function formatProblems(diagnostics: readonly Diagnostic[], userHome: string): string[] {
-  return groupProblems(diagnostics).flatMap((group) => groupLines(group, userHome));
+export function formatProblems(diagnostics: readonly Diagnostic[], userHome: string, verbose?: boolean): string[] {
+  return groupProblems(diagnostics).flatMap((group) => groupLines(group, userHome, verbose));
 }
 
 export function tally(diagnostics: readonly Diagnostic[]): string {

@@ -18,7 +18,7 @@ export interface Findings {
   diagnostics: Diagnostic[];
   /** These folders below the workspace were checked too, each as if the tools started there. */
   packages?: string[];
-  /** These packages have a `dotdeck.toml`, which may accept their findings. */
+  /** These packages, or folders above the workspace, have a `dotdeck.toml`, which may accept findings too. */
   accepting?: Resolution[];
 }
 

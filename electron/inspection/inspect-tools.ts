@@ -11,11 +11,12 @@ import { ignoredEntries, knownFiles, unlistedEntries } from './ignored.ts';
 import { listRepository, type RepositoryListing } from './list-repository.ts';
 import { type InspectOptions, startOf } from './options.ts';
 import { presentTools } from './presence.ts';
+import { teamToolsIn } from './team-tools.ts';
 
 export interface InspectedTool {
   tool: LoadingToolId;
   checkedAgainst: string;
-  /** The user has the tool's folder, or the repository has a file that was written for it. */
+  /** The user has the tool's folder, the repository has a file that was written for it, or the team names it. */
   isPresent: boolean;
   trust: FolderTrust;
   /** Every known agent file is here, as `ignored` if the tool does not read it. */
@@ -34,6 +35,8 @@ export interface Inspection {
   limits: Pick<InspectOptions, 'trustedRoots' | 'within' | 'isAlone'>;
   /** Some tool reads each of these files, or was meant to. */
   agentFiles: AgentFile[];
+  /** The team has said which tools it uses. */
+  hasTeamTools: boolean;
   /** With `onlyPresent` or `only`, some tools are left out. */
   tools: Record<LoadingToolId, InspectedTool>;
 }
@@ -59,8 +62,10 @@ export async function inspectTools(options: InspectOptions): Promise<Inspection>
   const { cwd, home } = start;
   const listing = repository ? await list(repository, home, signal) : HOME_LISTING;
   const files = new Files({ repository, trustedRoots, ...listing, within, isAlone, hides, overlay, earlier });
-  const found = findAgentFiles(files, start, foldersDownTo(cwd, root));
-  const present = presentTools(found, files, start, root);
+  const onPath = foldersDownTo(cwd, root);
+  const found = findAgentFiles(files, start, onPath);
+  const teamTools = teamToolsIn(repository ? onPath : [], files);
+  const present = new Set([...presentTools(found, files, start, root), ...(teamTools ?? [])]);
 
   const answers: InspectedTool[] = [];
   for (const tool of LOADING_TOOL_IDS) {
@@ -97,6 +102,7 @@ export async function inspectTools(options: InspectOptions): Promise<Inspection>
     listing,
     limits: { trustedRoots, within, isAlone },
     agentFiles,
+    hasTeamTools: teamTools !== undefined,
     tools: Object.fromEntries(completed),
   };
 }

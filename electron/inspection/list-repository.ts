@@ -129,7 +129,7 @@ export async function holdsAnyOf(
   skipped: string,
   root: string,
   userHome: string,
-  counts: (name: string) => boolean = () => true,
+  counts: (name: string) => boolean,
 ): Promise<boolean> {
   const globs = names.flatMap((name) => [`--iglob=**/${name}`, `--iglob=**/${name}/**`]);
   let isFound = false;

@@ -1,6 +1,7 @@
 // A tool is present where the user has its folder, or the repository has a file that was written for it alone. A file
 // that came with a shared skill shows nothing about the tools of those who installed that skill.
 import path from 'node:path';
+import { TEAM_SETTINGS_NAME } from '../../shared/vocabulary.ts';
 import { hasName } from '../config/find-workspace.ts';
 import type { Scan } from '../protocol/discovery/scan.ts';
 import { OWNED_NAMES, SHARED_FOLDER, STRAY_NAMES, UNOWNED_NAMES } from '../tools/load/agent-names.ts';
@@ -27,16 +28,19 @@ export function presentTools(found: readonly AgentFile[], files: Files, start: S
 /** These are the shared folder's settings and scripts, which hold no text for a model. */
 const NO_TEXT = /^\.agents\/(?:[^/]+\.toml|.*(?<!\.md|\.mdc|\.markdown|\.toml|\.txt))$/i;
 
+const isOwned = (name: string) =>
+  OWNED_NAMES.some((owned) => `/${name}/`.toLowerCase().includes(`/${owned.toLowerCase()}/`));
+
 /**
  * This quick test opens no file, and spares `check` the inspection where no tool is present. It may err towards yes.
- * Given a scan, it also says yes to any agent file that the scan has not read, whichever tool it is for.
+ * It also says yes to any agent file that the scan has not read, whichever tool it is for.
  */
-export async function mayHaveTools(options: InspectOptions, scan?: Scan): Promise<boolean> {
+export async function mayHaveTools(options: InspectOptions, scan: Scan): Promise<boolean> {
   const { start, root, repository } = startOf(options);
   if (homeFoldersOf(start).some(({ folder }) => hasName(path.dirname(folder), path.basename(folder)))) return true;
   const nearby = [start.home, ...foldersDownTo(start.cwd, root)];
   if (nearby.some((folder) => OWNED_NAMES.some((name) => hasName(folder, name)))) return true;
-  if (!scan) return repository !== null && holdsAnyOf(OWNED_NAMES, `**/${SHARED_FOLDER}`, repository, start.home);
+  if (nearby.some((folder) => hasName(path.join(folder, SHARED_FOLDER), TEAM_SETTINGS_NAME))) return true;
 
   const isRead = (file: string) => scan.realSources.includes(file) || readFiles().has(file);
   let read: Set<string> | undefined;
@@ -46,6 +50,6 @@ export async function mayHaveTools(options: InspectOptions, scan?: Scan): Promis
   if (nearby.some(hasUnread)) return true;
   if (repository === null) return false;
   const skipped = isRead(path.join(root, SHARED_FOLDER)) ? `/${SHARED_FOLDER}/skills` : '/.git';
-  const counts = (name: string) => !NO_TEXT.test(name) && !isRead(path.join(root, name));
+  const counts = (name: string) => !NO_TEXT.test(name) && (isOwned(name) || !isRead(path.join(root, name)));
   return holdsAnyOf([...OWNED_NAMES, ...UNOWNED_NAMES, ...STRAY_NAMES], skipped, repository, start.home, counts);
 }

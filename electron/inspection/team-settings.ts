@@ -1,11 +1,12 @@
 // `.agents/dotdeck.toml` names the team's tools, and the differences that the team accepts. This file reads them.
 import { DotdeckError } from '../../shared/errors.ts';
-import { OTHER_TOOL_IDS, type OtherToolId } from '../../shared/other-tools.ts';
+import type { OtherToolId } from '../../shared/other-tools.ts';
 import { quote } from '../base/diagnostics.ts';
 import { readToml } from '../formats/toml.ts';
 import { suggestKey } from '../formats/typos.ts';
 import { isMap } from '../formats/values.ts';
 import { inFile } from '../tools/read/files.ts';
+import { notATool, toolIdOf } from './team-tools.ts';
 
 export interface TeamSettings {
   /** The list is undefined until an export has written it. */
@@ -21,10 +22,9 @@ export interface Difference {
 }
 
 function toolNamed(name: unknown): OtherToolId {
-  const tool = OTHER_TOOL_IDS.find((id) => id === String(name).trim().toLowerCase());
+  const tool = toolIdOf(name);
   if (tool) return tool;
-  const message = `${quote(String(name))} is not a tool. The tools are ${OTHER_TOOL_IDS.join(', ')}.`;
-  throw new DotdeckError('invalid_value', message);
+  throw new DotdeckError('invalid_value', notATool(name));
 }
 
 function readDifferences(table: unknown = {}): Difference[] {

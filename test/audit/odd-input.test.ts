@@ -5,6 +5,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { mayHaveTools } from '../../electron/inspection/presence.ts';
 import { FINDERS } from '../../electron/tools/audit/index.ts';
 import { auditWorld } from '../support/audit.ts';
+import { scanOf } from '../support/resolution.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
 import { claudeHook, flatHook, inRepository, line } from './rows.ts';
@@ -51,7 +52,7 @@ test.skipIf(process.platform === 'win32').for(['.gitignore', 'a/.gitignore', '.g
     const { examined, items } = await auditWorld(world);
     expect(items.map(({ text }) => text)).toEqual(['run']);
     expect(examined.gaps).toEqual([expect.stringContaining(`${name} is a pipe or a device`)]);
-    expect(await mayHaveTools({ cwd: world.ws, home: world.home, env: {} })).toBe(true);
+    expect(await mayHaveTools({ cwd: world.ws, home: world.home, env: {} }, await scanOf(world))).toBe(true);
   },
 );
 

@@ -25,7 +25,10 @@ const found = async (world: World, ...args: string[]) =>
 test('accepting quiets the warnings, asks before it makes .agents, and can be undone', async () => {
   const world = repository({ ...rule('rust', '*.rs'), ...rule('go', '*.go') });
   const before = world.list();
-  expect(await world.run(['check', '--accept'])).toMatchObject({ code: 2, stderr: /needs a reason/ });
+  expect(await world.run(['check', '--accept'])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('needs a reason'),
+  });
   expect((await world.run(['check', '--accept', 'Later'])).stderr).toContain('Add --create');
   expect((await world.run(['check', '--accept', 'Later', '--dry-run'])).stdout).toContain('+[accepted.unmatched_glob]');
   expect(world.list()).toEqual(before);

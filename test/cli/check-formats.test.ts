@@ -21,14 +21,12 @@ function sarifValidator() {
 }
 
 test.each([
-  ['a note and a minor warning', { ...NOTE, ...MINOR }, [0, 0]],
-  ['a warning', WARNING, [0, 1]],
-  ['an accepted warning', { ...WARNING, ...ACCEPTED }, [0, 0]],
-  ['an error', ERROR, [1, 1]],
-])('with %s, --fail-on decides the exit code', async (_, files, codes) => {
-  const world = scratchWorld(files);
-  const runs = await Promise.all([world.run(['check']), world.run(['check', '--fail-on', 'warning'])]);
-  expect(runs.map(({ code }) => code)).toEqual(codes);
+  ['a note, a minor warning and an accepted one', 'warning', 0, { ...NOTE, ...MINOR, ...WARNING, ...ACCEPTED }],
+  ['a warning', 'error', 0, WARNING],
+  ['a warning', 'warning', 1, WARNING],
+  ['an error', 'warning', 1, ERROR],
+])('with %s, --fail-on %s exits %i', async (_, level, code, files) => {
+  expect((await scratchWorld(files).run(['check', '--fail-on', level])).code).toBe(code);
 });
 
 test('notes and accepted findings are counted, and listed only with --verbose', async () => {

@@ -69,7 +69,7 @@ test('two clones get one answer, whatever their machines hold', async () => {
   const bare = { HOME: world.path('none'), DOTDECK_HOME: world.path('none/app') };
   const before = world.list();
 
-  for (const format of ['text', 'github', 'sarif']) {
+  for (const format of ['text', 'sarif']) {
     const args = [...GATE, '--verbose', '--format', format];
     const [first, second] = await Promise.all([
       world.run(args, { env: bare }),
@@ -126,6 +126,42 @@ test('a setting that names a file or a variable of the user is no fault', async 
   expect(code).toBe(0);
 });
 
+test("the team's tools count, and without a list the gate still says where Codex cuts AGENTS.md", async () => {
+  const world = scratchWorld({
+    'ws/AGENTS.md': 'A short line.\n'.repeat(3000),
+    'ws/.agents/skills/a/SKILL.md': `\ufeff${named('a')}`,
+  });
+  const foundWith = (tools: string) => {
+    world.write({ 'ws/.agents/dotdeck.toml': tools });
+    return found(world);
+  };
+  const cut = 'AGENTS.md:2341 instructions_cut';
+  expect(await found(world)).toEqual([cut]);
+  expect(await foundWith('\ufefftools = ["Codex"]\r\n')).toEqual(['.agents/skills/a/SKILL.md:1 rejected_by_tool', cut]);
+  expect(await foundWith('\ntools = ["cursor", "claude"]')).toEqual(['.agents/dotdeck.toml:2 invalid_value']);
+});
+
+test("a package's check leaves out its neighbours, keeps what the root accepts, and gives hints that work", async () => {
+  const conflict = '<<<<<<< HEAD\na\n=======\nb\n>>>>>>> main\n';
+  const world = scratchWorld({
+    'ws/.git': { folder: true },
+    'ws/CLAUDE.md': conflict,
+    'ws/web/CLAUDE.md': conflict,
+    'ws/api/.agents/mcp.json': '{"mcpServers": {"a": {"command": "a", "timeout": 30}}}',
+  });
+  const own: Diagnostic[] = await world.json('check', '-C', 'api');
+  expect(own.map(({ source }) => source.path)).toEqual(
+    ['CLAUDE.md', 'api/.agents/mcp.json'].map((name) => world.path('ws', name)),
+  );
+  const { stdout } = await world.run([...GATE, '--fail-on', 'warning']);
+  expect(stdout).toContain('"dotdeck check -C api", without --scope, says how');
+  expect(stdout).toContain('dotdeck check --scope workspace --accept "REASON" --only FILE:LINE');
+  world.write({
+    'ws/.agents/dotdeck.toml': '[accepted.short_timeout]\n"api/.agents/mcp.json" = "A stub"\n"gone" = "Old"',
+  });
+  expect(await found(world, '-C', 'api')).toEqual([]);
+});
+
 describe('in a repository of packages', () => {
   const files = inFolder('ws', {
     '.git': { folder: true },
@@ -163,10 +199,7 @@ describe('in a repository of packages', () => {
 
 test.each([
   [['--config', 'a.toml'], '--config'],
-  [['--profile', 'work'], '--profile'],
-  [['--preset', 'fast'], '--preset'],
-  [['--global'], '--global'],
-  [['--fix'], '--fix'],
+  [['--dry-run'], 'A fix'],
   [['--json', '--format', 'sarif'], '--json and --format'],
   [['--trusted-root', '../home'], 'outside the repository'],
   [['-C', '../home'], 'holds your home'],

@@ -24,7 +24,8 @@ test('check prints a repeated problem once, with its count and places, while JSO
     expect.stringMatching(/^.agents.skills.s0.SKILL.md:3:1: warning truncated_value: .* \(14 places\)$/),
   ]);
   expect(lines[1]).toMatch(/^ {4}.agents.skills.s1.SKILL.md:3:1$/);
-  expect(lines[11]).toBe('    and 3 more; --json lists them all');
+  expect(lines[11]).toBe('    and 3 more; check --verbose lists them all');
+  expect((await world.run(['check', '--verbose'])).stdout.match(/^ {4}.agents/gm)).toHaveLength(13);
   expect(lines).toContain('1 warning (14 places) in 14 entries.');
   expect((await world.run(['inspect'])).stdout).toContain('(14 places)');
   expect(JSON.parse((await world.run(['check', '--json'])).stdout)).toHaveLength(14);

@@ -5,6 +5,7 @@ import { inspectTools } from '../../electron/inspection/inspect-tools.ts';
 import { mayHaveTools } from '../../electron/inspection/presence.ts';
 import { LOADING_TOOL_IDS } from '../../shared/loading.ts';
 import { inspectWorld, loadAs } from '../support/loading.ts';
+import { scanOf } from '../support/resolution.ts';
 import { scratchWorld } from '../support/scratch.ts';
 import { markdown } from '../support/world.ts';
 
@@ -170,12 +171,12 @@ test('a tool is present by its folder in the home or by a file that was written 
 });
 
 test.each([
-  ['ws/AGENTS.md', false],
   ['ws/.github/workflows/ci.yml', false],
   ['ws/.vscode/settings.json', false],
   ['ws/.agents/skills/tidy/CLAUDE.md', false],
   ['ws/node_modules/left-pad/CLAUDE.md', false],
   ['ws/dist/CLAUDE.md', false],
+  ['ws/.agents/dotdeck.toml', true],
   ['ws/claude.md', true],
   ['ws/pkg/CLAUDE.local.md', true],
   ['ws/pkg/.cursor/rules/style.mdc', true],
@@ -185,10 +186,14 @@ test.each([
   ['home/.copilot/skills/tidy/SKILL.md', true],
   ['home/.config/opencode/tui.json', true],
 ])('the quick test for a tool agrees with the inspection on %s', async (name, isPresent) => {
-  const world = scratchWorld({ ...GIT, 'ws/.gitignore': 'dist/\nCLAUDE.local.md\n.cursor/\n', [name]: '' });
+  const text = name.endsWith('.toml') ? 'tools = ["codex"]' : '';
+  const world = scratchWorld({ ...GIT, 'ws/.gitignore': 'dist/\nCLAUDE.local.md\n.cursor/\n', [name]: text });
   const options = { cwd: world.ws, home: world.home, env: {} };
   const { tools } = await inspectTools({ ...options, onlyPresent: true });
-  expect([await mayHaveTools(options), Object.keys(tools).length > 0]).toEqual([isPresent, isPresent]);
+  expect([await mayHaveTools(options, await scanOf(world)), Object.keys(tools).length > 0]).toEqual([
+    isPresent,
+    isPresent,
+  ]);
 });
 
 test('the folders below the home are not searched, and the answer says so', async () => {

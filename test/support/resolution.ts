@@ -10,6 +10,8 @@ import type { Files, World } from './world.ts';
 
 export type Flags = Omit<Parameters<typeof loadConfig>[0], 'env' | 'cwd'>;
 
+export const scanOf = async (world: World) => resolve(await loadConfig({ env: world.env, cwd: world.ws })).scan;
+
 /** The result is what `dotdeck inspect --json` would print in `ws/`, without the cost of a process. */
 export async function manifestOf(world: World, flags: Flags = {}, fs?: FileSystem) {
   const config = await loadConfig({ env: world.env, cwd: world.ws, ...flags });

@@ -10,6 +10,7 @@ import { outlineToml, parseToml } from '../../formats/toml.ts';
 import { suggestKey } from '../../formats/typos.ts';
 import { isMap } from '../../formats/values.ts';
 import { maskLiteralSecrets } from '../../secrets/masking.ts';
+import { notATool, toolIdOf } from '../team-tools.ts';
 
 export interface Acceptance extends Position {
   code: DiagnosticCode;
@@ -104,8 +105,11 @@ export function readAcceptedFile(saved: string, file: string): AcceptedFile {
 
   const tables: string[] = Object.values(TABLES);
   for (const [key, codes] of Object.entries(settings)) {
-    if (!tables.includes(key)) {
-      const meant = key === 'accept' ? TABLES.shared : suggestKey(key, tables);
+    if (key === 'tools') {
+      // A misspelt tool would go unchecked.
+      for (const name of [codes].flat().filter((each) => !toolIdOf(each))) warn('invalid_value', notATool(name), key);
+    } else if (!tables.includes(key)) {
+      const meant = key === 'accept' ? TABLES.shared : suggestKey(key, [...tables, 'tools'], 4);
       if (meant) warn('unknown_field', `${quote(key)} is not a known key.${didYouMean(meant)}`, key);
     } else if (!isMap(codes)) warn('invalid_value', HOW_TO_WRITE, key);
     else for (const [name, reasons] of Object.entries(codes)) readCode(key, name, reasons);

@@ -81,6 +81,13 @@ function isSomebodyElses({ path: file, folder, place }: AgentFile, repository: s
   return names.slice(0, end === -1 ? undefined : end).some(isSampleFolderName);
 }
 
+/** A workspace that is one package of a repository has the agent files above it, and not those beside it. */
+function liesBeside(file: string, repository: string | null, workspace?: string | null): boolean {
+  if (!workspace || repository === null || !isInside(file, repository) || isInside(file, workspace)) return false;
+  const names = relativeName(file, repository).split('/');
+  return !isInside(workspace, path.join(repository, ...names.slice(0, names.findIndex(isToolFolderName))));
+}
+
 /** A repository can import any file of the user's, and a link can give a credentials file an agent file's name. */
 function mayOpen(file: string, realPath: string): boolean {
   if (file === realPath && PAGE.test(file)) return true;
@@ -109,6 +116,7 @@ function* subjectsOf(source: ContentSource, repository: string | null, resolutio
   for (const each of agentFiles) {
     const { kind, path: file } = each;
     if (!KINDS.has(kind) || unopened.has(file) || !files.isFile(file) || files.leadsOutside(file)) continue;
+    if (liesBeside(file, repository, resolution?.config.workspace)) continue;
     if (mayOpen(file, files.realPath(file)) && !isSomebodyElses(each, repository))
       yield { path: file, realPath: files.realPath(file), isSkill: kind === 'skill' && isWhole(each) };
   }
