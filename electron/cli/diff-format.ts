@@ -105,12 +105,13 @@ function runItems(runs: readonly Run[], quote: Quote): Item[] {
       quote,
     );
     const details = all((run) => describeDetails(run.details, quote));
+    const asking = describeAsking(group.flatMap(({ gates }) => gates));
     const more = details.length > MOST_DETAILS ? [`and ${details.length - MOST_DETAILS} more`] : [];
     return [
       `${change === 'added' ? 'New' : 'Changed'}${names}: ${quote(isRuleList({ kind }) ? text.replaceAll('\n', ', ') : text, MOST_IN_COMMAND)}`,
       `${what} ${when}, in ${places}`,
       ...(details.length > 0 ? [capital([...details.slice(0, MOST_DETAILS), ...more].join('; '))] : []),
-      describeAsking(group.flatMap(({ gates }) => gates)),
+      ...(asking ? [asking] : []),
       ...cautions.map(({ message, script }) => `Caution: ${quote(message)}${script ? ` in ${quote(script)}` : ''}`),
     ];
   });
@@ -185,7 +186,7 @@ function sectionsOf(report: Report, quote: Quote): Section[] {
     {
       title: 'Not examined',
       items: [
-        ...others.map((files): Item => [`Changed in the tools' folders, but part of no entry: ${files}`]),
+        ...others.map((files): Item => [`Changed among the agents' files, but part of no entry: ${files}`]),
         ...examined.gaps.map((gap): Item => [`Note: ${quote(gap, MOST_IN_COMMAND)}`]),
       ],
     },
@@ -193,8 +194,8 @@ function sectionsOf(report: Report, quote: Quote): Section[] {
   return sections.filter(({ items }) => items.length > 0);
 }
 
-function hasChanged({ changes, runs, tokens, accepted, differences }: Report): boolean {
-  return [changes, runs, tokens, accepted, differences].some(({ length }) => length > 0);
+function hasChanged({ changes, runs, tokens, accepted, differences, examined }: Report): boolean {
+  return [changes, runs, tokens, accepted, differences, examined.otherFiles].some(({ length }) => length > 0);
 }
 
 function revisionOf({ ref, commit }: Report, quote: Quote): string {

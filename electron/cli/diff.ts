@@ -1,5 +1,5 @@
 import { ConfigError } from '../config/config.ts';
-import { compareWith } from '../diff/compare.ts';
+import { prepareToCount, stopCounting } from '../cost/counter.ts';
 import type { CommonOptions } from './common-options.ts';
 import { asMarkdown, asText } from './diff-format.ts';
 import { printJson, write } from './terminal.ts';
@@ -14,7 +14,11 @@ export async function diff(options: DiffOptions, ref = ''): Promise<number> {
   const personal = (['config', 'profile', 'preset'] as const).find((name) => options[name]);
   if (personal) throw new ConfigError(`diff reads the repository alone, so --${personal} has no effect. Leave it out.`);
   const { workspace, trustedRoot: trustedRoots } = options;
-  const report = await compareWith(workspace ?? '.', ref, { isExact: workspace !== undefined, trustedRoots });
+  // The tokenizer's tables load on their own thread while the code is loaded and the sides are read.
+  prepareToCount();
+  const { compareWith } = await import('../diff/compare.ts');
+  const choices = { isExact: workspace !== undefined, trustedRoots };
+  const report = await compareWith(workspace ?? '.', ref, choices).finally(() => void stopCounting());
   if (options.json) printJson(report);
   else write(options.format === 'markdown' ? asMarkdown(report) : asText(report));
   return 0;

@@ -7,14 +7,34 @@ import { isInUse, type LoadState } from '../../shared/loading.ts';
 import { unique, without } from '../base/collections.ts';
 import { startsWithPath } from '../formats/values.ts';
 import { isInside } from '../fs/confinement.ts';
+import { EACH_CALL } from '../tools/audit/item.ts';
 import { isKeyForAgents, parserOf } from '../tools/load/entry-keys.ts';
 import { relativeName } from '../tools/load/folders.ts';
 import { describeFault, describeNeighbours, isSameFile, isThere, namesBelow, textOf } from './compare-files.ts';
-import { changedKeys, countLines, describeKeys, describeTexts, digestOf, type KeyChange } from './compare-values.ts';
+import {
+  changedFrontMatter,
+  changedKeys,
+  countLines,
+  describeKeys,
+  describeTexts,
+  digestOf,
+  type KeyChange,
+} from './compare-values.ts';
 import { keyOf, type SideEntries, type SideEntry, type Use } from './entries.ts';
-import { type Change, type Detail, detail, detailOn, howOf, inToolOrder, type ToolId, toolName } from './report.ts';
+import { liftedLimits } from './limits.ts';
+import {
+  type Change,
+  type Detail,
+  detail,
+  detailOn,
+  howOf,
+  inToolOrder,
+  type Run,
+  type ToolId,
+  toolName,
+} from './report.ts';
 import { describeDefinitions, describeScripts, latestOf, type Pair, toolsOf } from './runs.ts';
-import type { Sides } from './sides.ts';
+import type { Side, Sides } from './sides.ts';
 
 export interface Comparison extends Sides {
   was: SideEntries;
@@ -34,6 +54,16 @@ const NEW_STATES: Partial<Record<LoadState, string>> = {
   cut: 'now cut by',
 };
 
+const LIFTED: Omit<Run, 'name' | 'path' | 'line' | 'text'> = {
+  kind: 'mode',
+  change: 'changed',
+  what: 'May allow what was refused or asked about',
+  when: EACH_CALL.when,
+  gates: [],
+  cautions: [],
+  details: [],
+};
+
 const hasFolder = ({ kind, file, isInner }: SideEntry) =>
   !isInner &&
   path
@@ -41,6 +71,8 @@ const hasFolder = ({ kind, file, isInner }: SideEntry) =>
     .toLowerCase()
     .replace(/s?\.md$/, '') === kind &&
   FOLDER_KINDS.includes(kind);
+
+const isOwnFile = (side: Side, file: string) => isThere(side, file) && side.inspection.files.realPath(file) === file;
 
 const inUse = (use: Use | undefined) => (use && isInUse(use.state) ? use : undefined);
 
@@ -70,6 +102,8 @@ function describeUses(old: SideEntry | undefined, fresh: SideEntry, present: rea
 export class ChangeFinder {
   /** These files and folders are part of some entry. */
   readonly covered = new Set<string>();
+  /** Each tells of a limit that an entry no longer has. */
+  readonly lifted: Run[] = [];
   readonly #comparison: Comparison;
   readonly #root: string;
   readonly #pairsByOwner: Map<string | undefined, Pair[]>;
@@ -168,6 +202,8 @@ export class ChangeFinder {
     if (fault.length === 0 && (change === 'changed' || kind === 'settings'))
       details.push(...this.#ofContents(old, fresh, latest, pairs));
     else if (change !== 'changed' && !isInner) details.push(...this.#ofWhole(latest, change === 'added', isKept));
+    else if (change !== 'changed')
+      details.push(...[...latest.links].map((link) => detail('reached by the link', this.#name(link))));
     if (old && fresh) {
       if (hasFolder(latest)) details.push(...describeNeighbours(this.#comparison, file, file));
       const links = (one: SideEntry, other: SideEntry) => without(one.links, other.links).map(this.#name);
@@ -210,8 +246,9 @@ export class ChangeFinder {
     if (isKept && files.realPath(file) !== file)
       return [detail(isAdded ? 'it was a link to' : 'it is now a link to', this.#name(files.realPath(file)))];
     if (isKept) {
-      const what = importedBy ? 'imported by' : 'read as an entry';
-      return [detail(`the file ${isAdded ? 'was there, and is now' : 'stays, and is no longer'} ${what}`, ...importer)];
+      const ways = importedBy ? importer : [...entry.links].map(this.#name);
+      const what = importedBy ? 'imported by' : ways.length > 0 ? 'reached by the link' : 'read as an entry';
+      return [detail(`the file ${isAdded ? 'was there, and is now' : 'stays, and is no longer'} ${what}`, ...ways)];
     }
     const side = this.#comparison[isAdded ? 'after' : 'before'];
     const text = textOf(side, file) ?? '';
@@ -226,24 +263,43 @@ export class ChangeFinder {
     const { file, kind, isInner } = latest;
     if ([old, fresh].every((entry) => !entry || entry.isAuditOnly) && kind !== 'plugin')
       return describeKeys(pairs.flatMap(keyChangeOf));
-    if (isInner) return describeKeys(changedKeys(old?.value, fresh?.value));
+    if (isInner) return describeKeys(this.#noteLifted(latest, changedKeys(old?.value, fresh?.value)));
     if (isSameFile(this.#comparison, file)) return [];
-    if (!parserOf(file)) return describeTexts(textOf(before, file) ?? '', textOf(after, file) ?? '');
+    if (!parserOf(file)) return this.#ofTexts(latest, textOf(before, file) ?? '', textOf(after, file) ?? '');
     const told = this.#toldKeys.get(file) ?? [];
     const isAudited = (key: string) => pairs.some((pair) => key.startsWith(latestOf(pair).shown.name));
     const keys = changedKeys(was.dataOf(file), is.dataOf(file)).filter(
       ({ at }) => isKeyForAgents(file, at.join('.')) || isAudited(at.join('.')),
     );
-    return describeKeys(keys.filter(({ at }) => !told.some((start) => startsWithPath(at, start))));
+    const rest = keys.filter(({ at }) => !told.some((start) => startsWithPath(at, start)));
+    return describeKeys(this.#noteLifted(latest, rest));
+  }
+
+  #ofTexts(entry: SideEntry, before: string, after: string): Detail[] {
+    if (entry.kind !== 'instructions') this.#noteLifted(entry, changedFrontMatter(before, after));
+    return describeTexts(before, after);
+  }
+
+  #noteLifted(entry: SideEntry, changes: KeyChange[]): KeyChange[] {
+    const { is } = this.#comparison;
+    const start = (entry.isInner && is.keysOf(entry)) || [];
+    for (const { at, text } of liftedLimits(changes)) {
+      const line = is.documentOf(entry.file)?.lineOf(...start, ...at) ?? 1;
+      const where = { name: entry.id, path: this.#name(entry.file), line };
+      this.lifted.push({ ...LIFTED, ...where, text: entry.isInner ? `${entry.id}: ${text}` : text });
+    }
+    return changes;
   }
 
   #markMoved(change: Change, old: SideEntry, fresh: SideEntry): void {
     const { before, after, present } = this.#comparison;
     const [text, next] = [textOf(before, old.file), textOf(after, fresh.file)];
-    if (text === undefined || next === undefined) return;
+    // Where both files were there and stay, a link has been pointed at the other one.
+    const stays = (file: string) => [before, after].every((side) => isOwnFile(side, file));
+    if (text === undefined || next === undefined || (stays(old.file) && stays(fresh.file))) return;
     change.movedFrom = this.#name(old.file);
     change.details = [
-      ...describeTexts(text, next),
+      ...this.#ofTexts(fresh, text, next),
       ...(hasFolder(old) && hasFolder(fresh) ? describeNeighbours(this.#comparison, old.file, fresh.file) : []),
       ...describeUses(old, fresh, present),
     ];

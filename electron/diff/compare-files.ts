@@ -29,7 +29,8 @@ export function isSameFile({ before, after }: Sides, file: string, next = file):
   return !!bytes && !!others && bytes.equals(others);
 }
 
-const isExecutable = (side: Side, file: string) => isOpened(side, file) && (side.fs.statSync(file).mode & 0o100) !== 0;
+export const isExecutable = (side: Side, file: string) =>
+  isOpened(side, file) && (side.fs.statSync(file).mode & 0o100) !== 0;
 
 /** The names start at the folder. A link inside the repository is followed, into each folder once. */
 export function namesBelow({ inspection: { files } }: Side, top: string): string[] {

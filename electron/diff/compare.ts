@@ -4,14 +4,22 @@ import path from 'node:path';
 import { LOADING_TOOL_IDS, TOOL_NAMES, VIEWED_TOOL_IDS, type ViewedToolId } from '../../shared/loading.ts';
 import { compareText } from '../../shared/order.ts';
 import { memoize, unique } from '../base/collections.ts';
-import { mapStrings, maskLiteralSecrets } from '../secrets/masking.ts';
-import { isForAgentsAlone, isInstructionsName, isToolFolderName, SHARED_FOLDER } from '../tools/load/agent-names.ts';
-import { foldersDownTo } from '../tools/load/folders.ts';
+import { isInside } from '../fs/confinement.ts';
+import type { Resolution } from '../protocol/resolve.ts';
+import { copyMasker, mapStrings, maskLiteralSecrets } from '../secrets/masking.ts';
+import {
+  isAgentName,
+  isForAgentsAlone,
+  isInstructionsName,
+  isToolFolderName,
+  SHARED_FOLDER,
+} from '../tools/load/agent-names.ts';
+import { foldersDownTo, relativeName } from '../tools/load/folders.ts';
 import { ChangeFinder } from './changes.ts';
 import { isSameFile } from './compare-files.ts';
 import { isTeamFile, resolutionsOf, SideEntries } from './entries.ts';
 import type { Change, ChangeKind, Report } from './report.ts';
-import { runnablesOf } from './runnables.ts';
+import { runnablesOf, secretsOf, withSwitches } from './runnables.ts';
 import { pairRunnables, runsOf } from './runs.ts';
 import { type Side, type Sides, sidesOf } from './sides.ts';
 import { markCopies, newlyAccepted } from './team-files.ts';
@@ -37,18 +45,26 @@ function isForAgents({ kind, path: name, tools }: Change): boolean {
   return kind !== 'instructions' || tools.length > 0 || isNamedSo;
 }
 
-function read(side: Side) {
-  const resolutions = resolutionsOf(side);
-  const runnables = runnablesOf(side, resolutions);
+function read(side: Side, resolutions: readonly Resolution[], secrets: readonly string[]) {
+  const runnables = runnablesOf(side, resolutions, secrets);
   // Hidden text stands in a file that is part of an entry already.
   const owners = runnables.flatMap(({ owner, shown }) => (owner && shown.kind !== 'hidden-text' ? owner : []));
-  const workspaces = resolutions.flatMap(({ config }) => config.workspace ?? []);
-  return { runnables, workspaces, entries: new SideEntries(side, resolutions, owners) };
+  const entries = new SideEntries(side, resolutions, owners);
+  return { runnables: withSwitches(runnables, side, entries), entries };
 }
 
 function isPresent(tool: ViewedToolId, { inspection, resolution }: Side): boolean {
   if (tool !== 'dotdeck') return inspection.tools[tool].isPresent;
   return resolution.scan.roots.some(({ layer, state }) => layer === 'workspace' && state === 'read');
+}
+
+/** The folder lies in a tool's own, or a link among the agent files leads into it. */
+function isForAgentsFolder(folder: string, { inspection: { files, listing, examined } }: Side): boolean {
+  const leadsThere = (name: string) => isInside(files.realPath(path.join(examined.root, name)), folder);
+  return (
+    isForAgentsAlone(relativeName(folder, examined.root)) ||
+    listing.files.some((name) => (isForAgentsAlone(name) || isAgentName(path.basename(name))) && leadsThere(name))
+  );
 }
 
 function otherFilesOf(sides: Sides, covered: ReadonlySet<string>): string[] {
@@ -61,7 +77,9 @@ function otherFilesOf(sides: Sides, covered: ReadonlySet<string>): string[] {
     // A link is told with the entries behind it.
     ![sides.before, sides.after].some(({ inspection }) => inspection.files.isLink(file)) &&
     !isSameFile(sides, file);
-  return [...new Set(names)].filter((name) => isOther(path.join(sides.root, name))).sort();
+  const files = unique(names).filter((name) => isOther(path.join(sides.root, name)));
+  const submodules = sides.unseen.filter((folder) => isForAgentsFolder(folder, sides.after));
+  return [...files, ...submodules.map((folder) => relativeName(folder, sides.root))].sort();
 }
 
 function gapsOf({ gaps, before, after }: Sides, present: readonly ViewedToolId[]): string[] {
@@ -77,12 +95,14 @@ function gapsOf({ gaps, before, after }: Sides, present: readonly ViewedToolId[]
 export async function compareWith(...call: Parameters<typeof sidesOf>): Promise<Report> {
   const sides = await sidesOf(...call);
   const { root, commit, before, after } = sides;
-  const [old, fresh] = [read(before), read(after)];
+  const [was, is] = [resolutionsOf(before), resolutionsOf(after)];
+  const secrets = unique([...secretsOf(before, was), ...secretsOf(after, is)]);
+  const [old, fresh] = [read(before, was, secrets), read(after, is, secrets)];
   const present = VIEWED_TOOL_IDS.filter((tool) => isPresent(tool, before) || isPresent(tool, after));
   const pairs = pairRunnables(old.runnables, fresh.runnables);
   const finder = new ChangeFinder({ ...sides, was: old.entries, is: fresh.entries, pairs, present });
   const changes = finder.find().filter(isForAgents).sort(inReadingOrder);
-  const workspaces = unique([...fresh.workspaces, ...old.workspaces]);
+  const workspaces = unique([...is, ...was].flatMap(({ config }) => config.workspace ?? []));
   markCopies(sides, workspaces, changes);
   // A repository that has only the files which all tools share is for any of them.
   const tokens = (present.length > 0 ? present : LOADING_TOOL_IDS).flatMap((tool) => {
@@ -105,6 +125,12 @@ export async function compareWith(...call: Parameters<typeof sidesOf>): Promise<
     },
   };
   sides.assertRead();
+  const hideCopies = copyMasker(secrets);
+  const mask = memoize((text: string) => hideCopies(maskLiteralSecrets(text)));
   // The audit has masked the runs in its own way, which hides nothing that runs.
-  return { ref: call[1], commit, ...mapStrings(report, memoize(maskLiteralSecrets)), runs: runsOf(pairs) };
+  const runs = [
+    ...runsOf(pairs).map((run) => ({ ...run, path: maskLiteralSecrets(run.path) })),
+    ...mapStrings(finder.lifted, mask),
+  ];
+  return { ref: call[1], commit, ...mapStrings(report, mask), runs };
 }

@@ -130,9 +130,13 @@ export class SideEntries extends Map<string, SideEntry> {
     return data ? keysOfEntry(data, file, kind, id) : undefined;
   }
 
-  dataOf(file: string): unknown {
+  documentOf(file: string) {
     const parser = parserOf(file);
-    return parser && this.#inspection.files.parse(file, parser).value?.data;
+    return parser && this.#inspection.files.parse(file, parser).value;
+  }
+
+  dataOf(file: string): unknown {
+    return this.documentOf(file)?.data;
   }
 
   #addUse(

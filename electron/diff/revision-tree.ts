@@ -72,6 +72,8 @@ export interface Trees {
   leftOut: Tree;
   /** These submodules are checked out, but cannot be compared, so they count as empty on both sides. */
   unread: string[];
+  /** These submodules have another commit, and were not compared. */
+  unseen: string[];
   /** Each sentence names a part that may have changed, and was not compared. */
   gaps: string[];
   /** This throws the first failure to read a file's contents, if there was one. */
@@ -146,18 +148,28 @@ async function readSubmodule(folder: string, was: string | undefined, is: string
   if (was) reading.revision.folderAt(folder);
   if (realPathOf(folder) !== folder || !fs.existsSync(path.join(folder, '.git'))) {
     const change = !was ? 'is new' : is ? 'has another commit' : 'is gone';
-    if (was !== is) reading.gaps.push(`The submodule ${name} ${change}. It is not checked out, so it was not read.`);
+    if (was === is) return;
+    reading.unseen.push(folder);
+    reading.gaps.push(`The submodule ${name} ${change}. It is not checked out, so it was not read.`);
   } else if (was && (await askGit(folder, ['cat-file', '-e', `${was}^{tree}`])).status === 0) {
     await readRepository(folder, was, reading);
   } else if (was) {
     reading.unread.push(folder);
+    if (was !== is) reading.unseen.push(folder);
     reading.gaps.push(`The submodule ${name} was not compared, since Git cannot read its commit ${was.slice(0, 12)}.`);
   }
 }
 
 /** The root is the real path of a repository's top folder. */
 export async function readTrees(root: string, commit: string): Promise<Trees> {
-  const reading: Reading = { revision: new Tree(root), leftOut: new Tree(root), unread: [], gaps: [], blobs: [] };
+  const reading: Reading = {
+    revision: new Tree(root),
+    leftOut: new Tree(root),
+    unread: [],
+    unseen: [],
+    gaps: [],
+    blobs: [],
+  };
   await readRepository(root, commit, reading);
   const { blobs, ...trees } = reading;
   function assertRead(): void {

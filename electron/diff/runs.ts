@@ -5,6 +5,7 @@ import { ASKS, AUDIT_KINDS, STAGES } from '../../shared/audit-words.ts';
 import { unique, without } from '../base/collections.ts';
 import { toPlainText } from '../formats/line-endings.ts';
 import { isMap } from '../formats/values.ts';
+import { maskLiteralSecrets } from '../secrets/masking.ts';
 import { changedKeys, countLines, describeKeys, digestOf } from './compare-values.ts';
 import { keyOf } from './entries.ts';
 import { type Detail, detail, detailOn, HOWS, howOf, type Run, type ToolId, toolName } from './report.ts';
@@ -45,36 +46,46 @@ export function pairRunnables(before: readonly Runnable[], after: readonly Runna
 export const toolsOf = (runnable: Runnable | undefined): ToolId[] =>
   runnable?.gates.flatMap(({ tool, stage }) => (stage === 'inactive' ? [] : tool)) ?? [];
 
+type Script = Runnable['scripts'][number];
+
+function remarkOn(old: Script, fresh: Script): string {
+  const lines =
+    old.text !== undefined && fresh.text !== undefined && countLines(toPlainText(old.text), toPlainText(fresh.text));
+  const mode = old.isExecutable !== fresh.isExecutable && `${fresh.isExecutable ? 'now' : 'no longer'} executable`;
+  return [lines, mode].filter(Boolean).join(', ');
+}
+
 /** The details name each script that differs, but for those that `isTold` leaves to another detail. */
 export function describeScripts(pairs: readonly Pair[], isTold = (_name: string) => false): Detail[] {
+  const byName = ({ scripts }: Runnable) => new Map(scripts.map((each) => [each.name, each]));
   const named = pairs.flatMap(({ before, after }) => {
     if (!before || !after) return [];
-    const [was, is] = [before, after].map(({ scripts }) => new Map(scripts.map((each) => [each.name, each])));
-    return unique([...(is?.keys() ?? []), ...(was?.keys() ?? [])]).flatMap((name) => {
-      const [old, fresh] = [was?.get(name), is?.get(name)];
-      if (old?.hash === fresh?.hash || isTold(name)) return [];
-      const lines =
-        old?.text !== undefined &&
-        fresh?.text !== undefined &&
-        countLines(toPlainText(old.text), toPlainText(fresh.text));
+    const [was, is] = [byName(before), byName(after)];
+    return unique([...is.keys(), ...was.keys()]).flatMap((name) => {
+      const [old, fresh] = [was.get(name), is.get(name)];
+      if ((old?.hash === fresh?.hash && old?.isExecutable === fresh?.isExecutable) || isTold(name)) return [];
       // A changed command names other scripts, though no file may have come or gone.
       if (!(old && fresh) && definitionOf(before) !== definitionOf(after)) return [];
-      return { how: howOf(!!old, !!fresh), name: lines ? `${name} (${lines})` : name };
+      const remark = old && fresh && remarkOn(old, fresh);
+      return { how: howOf(!!old, !!fresh), name: maskLiteralSecrets(name) + (remark ? ` (${remark})` : '') };
     });
   });
   const namesOf = (how: string) => unique(named.flatMap((each) => (each.how === how ? each.name : [])));
   return HOWS.flatMap((how) => detailOn('script', how, namesOf(how)));
 }
 
+const MASKED = detail('a masked value changed');
+
 export function describeDefinitions(before: Runnable, after: Runnable): Detail[] {
   if (definitionOf(before) === definitionOf(after)) return [];
   if (before.shown.text !== after.shown.text) return [detail('was', before.shown.text)];
   const keys = isMap(after.definition) ? describeKeys(changedKeys(before.definition, after.definition)) : [];
-  return keys.length > 0 ? keys : [detail('a masked value changed')];
+  if (keys.length > 0) return keys;
+  return [before.text === after.text ? detail('its settings changed') : MASKED];
 }
 
 /** A tool may start to run the same thing, or stop asking about it, because of another setting. */
-export function describeLoosening(before: Runnable, after: Runnable): Detail[] {
+function describeLoosening(before: Runnable, after: Runnable): Detail[] {
   const was = toolsOf(before);
   return after.gates.flatMap(({ tool, stage, asks }) => {
     if (stage === 'inactive') return [];
@@ -84,20 +95,24 @@ export function describeLoosening(before: Runnable, after: Runnable): Detail[] {
   });
 }
 
+const rulesIn = (text: string) => text.split(/\n|,(?![^(]*\))/).map((rule) => rule.trim());
+
 function runOf({ before, after }: Pair): Run[] {
   if (!after) return [];
   const run = after.shown;
+  const [was, is] = [toolsOf(before), toolsOf(after)];
+  // What has been switched off is told among the entries.
+  if (was.length > 0 && is.length === 0) return [];
   if (!before) return [{ ...run, change: 'added', details: [] }];
   const others = [...describeScripts([{ before, after }]), ...describeLoosening(before, after)];
-  if (isRuleList(run) && before.shown.text !== run.text) {
-    // A list that only lost a rule, or changed its order, allows nothing new.
-    const rulesOf = (text: string) => text.split(/\n|,(?![^(]*\))/).map((rule) => rule.trim());
-    const added = without(rulesOf(run.text), rulesOf(before.shown.text));
-    if (added.length > 0) return [{ ...run, text: added.join('\n'), change: 'added', details: others }];
-    return others.length > 0 ? [{ ...run, change: 'changed', details: others }] : [];
-  }
-  const details = [...describeDefinitions(before, after), ...others];
-  return details.length > 0 ? [{ ...run, change: 'changed', details }] : [];
+  const changed = (details: Detail[]): Run[] => (details.length > 0 ? [{ ...run, change: 'changed', details }] : []);
+  // A list of rules counts by its text, but a table may have other keys that bear on what it allows.
+  if (!isRuleList(run) || (before.text === after.text && isMap(after.definition)))
+    return changed([...describeDefinitions(before, after), ...others]);
+  // A list that only lost a rule, or changed its order, allows nothing new.
+  const added = without(rulesIn(run.text), rulesIn(before.shown.text));
+  if (added.length > 0) return [{ ...run, text: added.join('\n'), change: 'added', details: others }];
+  return changed(without(rulesIn(after.text), rulesIn(before.text)).length > 0 ? [MASKED, ...others] : others);
 }
 
 /** What has a caution comes first, and then what acts soonest, since a long list is cut at its end. */

@@ -1,38 +1,30 @@
 // This file gives the two sides of a diff: the repository alone as a revision has it, and as the working tree has it.
 import fs from 'node:fs';
 import path from 'node:path';
-import type { AuditExamined, AuditItem } from '../../shared/audit.ts';
+import type { AuditExamined } from '../../shared/audit.ts';
 import { DotdeckError } from '../../shared/errors.ts';
-import { prepareToCount, stopCounting } from '../cost/counter.ts';
 import type { FileSystem, Overlay } from '../fs/read.ts';
 import type { Inspection } from '../inspection/inspect-tools.ts';
 import type { InspectOptions } from '../inspection/options.ts';
 import { confinedDisk, type RepositoryAlone, repositoryAlone } from '../inspection/repository-alone.ts';
 import { type Resolution, resolve } from '../protocol/resolve.ts';
 import { type Activation, activate } from '../trust/activation.ts';
-import { viewOf } from '../trust/audit/audit.ts';
 import { findItems } from '../trust/audit/find-items.ts';
 import { type Item, joinItems } from '../trust/audit/items.ts';
-import { maskFor } from '../trust/audit/parts.ts';
 import { LookUps, seenThrough } from '../trust/file-hashes.ts';
 import { readPlainFile } from './revision-blobs.ts';
 import { joinListings, listingOf, revisionDisk, workingDisk } from './revision-disk.ts';
 import { findCommit } from './revision-name.ts';
-import { type Totals, totalsOf } from './revision-tokens.ts';
 import { readTrees } from './revision-tree.ts';
+import { type Totals, totalsOf } from './tokens.ts';
 
-/** Both sides have the same absolute paths. Only `audit.items` is masked; the rest holds secrets as written. */
+/** Both sides have the same absolute paths. A side holds secrets as written. */
 export interface Side {
   resolution: Resolution;
   /** Nothing is approved, and each of `approvals` has the fingerprint and scripts of an entry that Dotdeck would run. */
   activation: Activation;
   inspection: Inspection;
-  audit: {
-    examined: AuditExamined;
-    items: AuditItem[];
-    /** These are the same items in the same order, as written, with their slots and scripts. */
-    written: Item[];
-  };
+  audit: { examined: AuditExamined; items: Item[] };
   /** Only the tools whose sent text differs between the sides are counted. */
   totals: Totals;
   /** The disk ends at the repository's root. */
@@ -50,6 +42,8 @@ export interface Sides {
   after: Side;
   /** Each sentence names a part that may have changed, and was not compared. */
   gaps: string[];
+  /** These submodules have another commit, and were not compared. */
+  unseen: string[];
   /** A reader may take a file that Git cannot give for one that is not there, so call this after the last read. */
   assertRead(): void;
 }
@@ -62,13 +56,12 @@ async function sideOf({ root, config, options }: RepositoryAlone, disk: Disk, ea
   const fs = confinedDisk(root, hides, overlay);
   const resolution = resolve(config, { fs, earlier: earlier && { disk: earlier.resolution.scan.disk, changed: null } });
   const findings = await findItems({ ...options, ...disk, earlier: earlier?.inspection.files });
-  const written = await joinItems(findings, new LookUps(), overlay);
-  const items = written.map((item) => viewOf(item, maskFor(item, String)));
+  const items = await joinItems(findings, new LookUps(), overlay);
   return {
     resolution,
     activation: seenThrough(overlay, () => activate(resolution, { in: () => [] })),
     inspection: findings.inspection,
-    audit: { examined: findings.examined, items, written },
+    audit: { examined: findings.examined, items },
     totals: {},
     fs,
     overlay,
@@ -96,7 +89,7 @@ async function readSides(alone: RepositoryAlone, commit: string): Promise<Sides>
   const before = await sideOf(alone, disk, after);
   [before.totals, after.totals] = await totalsOf(before, after);
   trees.assertRead();
-  return { root, commit, before, after, gaps: trees.gaps, assertRead: trees.assertRead };
+  return { root, commit, before, after, gaps: trees.gaps, unseen: trees.unseen, assertRead: trees.assertRead };
 }
 
 /** A folder or a revision that cannot be read throws an error with the code `config`. Nothing is written or run. */
@@ -108,10 +101,5 @@ export async function sidesOf(
   const alone = repositoryAlone(folder, choices);
   if (!fs.existsSync(path.join(alone.root, '.git')))
     throw new DotdeckError('config', `${alone.root} is in no Git repository, so it has no revision to compare with.`);
-  prepareToCount();
-  try {
-    return await readSides(alone, await findCommit(alone.root, ref));
-  } finally {
-    void stopCounting();
-  }
+  return readSides(alone, await findCommit(alone.root, ref));
 }

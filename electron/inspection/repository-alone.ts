@@ -40,7 +40,10 @@ function notInCloneTest(root: string, isPersonal: Hides): Hides {
   const known = new Map<string, boolean>();
   function decide(file: string): boolean {
     if (path.basename(file) === '.git') return false;
-    const isFolder = entryOnDisk(file).type === 'folder';
+    const { type } = entryOnDisk(file);
+    // Most of the names that the tools look for are not there, and the rules are slow to match.
+    if (type === 'absent') return false;
+    const isFolder = type === 'folder';
     if (isPersonal(file) || isIgnored(file, isFolder)) return true;
     if (!isFolder) return false;
     // A folder that cannot be read stays, so that it is reported.

@@ -58,7 +58,7 @@ const CASES: Record<string, Case> = {
       'changed settings .gemini/settings.json; rule removed: tools.exclude: shell',
       'changed mcp-server tools .gemini/settings.json; key changed: args',
     ],
-    ['changed node b'],
+    ['changed node b', 'changed tools.exclude no longer has shell'],
   ],
   'rules of permission come and go': [
     { [SETTINGS]: { json: { permissions: { allow: ['Bash(ls)'], deny: ['Read(.env)'] } } } },
@@ -66,7 +66,7 @@ const CASES: Record<string, Case> = {
     [
       `changed settings ${SETTINGS}; rule added: permissions.allow: Bash(rm:*); rule removed: permissions.deny: Read(.env)`,
     ],
-    ['added Bash(rm:*)'],
+    ['added Bash(rm:*)', 'changed permissions.deny no longer has Read(.env)'],
   ],
   'a script that hooks and a server run changes': [
     {
@@ -207,6 +207,63 @@ const CASES: Record<string, Case> = {
     { 'opencode.json': { json: { agent: { a: { prompt: 'A' }, b: { prompt: 'C' } } } } },
     ['changed agent b opencode.json; key changed: prompt'],
   ],
+  'a switch no longer holds back a hook and a server': [
+    {
+      [SETTINGS]: { json: { ...startHooks('echo a').json, disableAllHooks: true, disabledMcpjsonServers: ['m'] } },
+      '.mcp.json': servers({ m: node('m') }),
+    },
+    { [SETTINGS]: startHooks('echo a') },
+    [
+      like('changed settings'),
+      `changed hook SessionStart ${SETTINGS}; runs: echo a; now run by Claude Code`,
+      'changed mcp-server m .mcp.json; now loaded by Claude Code',
+    ],
+    ['changed echo a', 'changed node m'],
+  ],
+  'a server is switched off, and a rule is added that denies': [
+    { 'opencode.json': { json: { mcp: { a: { type: 'local', command: ['a'] } }, permission: { '*': 'allow' } } } },
+    {
+      'opencode.json': {
+        json: {
+          mcp: { a: { type: 'local', command: ['a'], enabled: false } },
+          permission: { '*': 'allow', edit: 'deny' },
+        },
+      },
+    },
+    ['changed settings opencode.json; key added: permission.edit: deny', like('key added: enabled: false; no longer')],
+  ],
+  "OpenCode's rules are reordered, once where that matters": [
+    { 'opencode.json': { json: { permission: { edit: 'ask', bash: { '*': 'allow', 'rm *': 'deny' } } } } },
+    { 'opencode.json': { json: { permission: { bash: { 'rm *': 'deny', '*': 'allow' }, edit: 'ask' } } } },
+    ['changed settings opencode.json; rules reordered in: permission.bash'],
+    [like('changed permission.bash has its rules in another order')],
+  ],
+  'limits are taken away': [
+    {
+      'opencode.json': { json: { permission: { edit: 'deny' } } },
+      '.claude/agents/a.md': markdown('name: a\ndescription: A.\ntools: Read'),
+    },
+    {
+      'opencode.json': { json: { permission: { edit: 'ask' } } },
+      '.claude/agents/a.md': markdown('name: a\ndescription: A.'),
+    },
+    ['changed settings opencode.json; key changed: permission.edit: ask', like('key removed: tools')],
+    ['changed tools is no longer set', 'changed permission.edit is no longer deny'],
+  ],
+  "a hook's script becomes executable": [
+    { [SETTINGS]: startHooks('./run.sh'), 'run.sh': 'ls\n' },
+    { 'run.sh': { program: 'ls\n' } },
+    [`changed hook SessionStart ${SETTINGS}; runs: ./run.sh; script changed: run.sh (now executable)`],
+    ['changed ./run.sh'],
+  ],
+  'a link is pointed at another file': [
+    { 'CLAUDE.md': { link: 'a.md' }, 'a.md': 'A\n', 'b.md': 'B\n' },
+    { 'CLAUDE.md': { link: 'b.md' } },
+    [
+      'removed instructions CLAUDE.md a.md; the file stays, and is no longer reached by the link: CLAUDE.md',
+      'added instructions CLAUDE.md b.md; the file was there, and is now reached by the link: CLAUDE.md',
+    ],
+  ],
   "an editor's setting changes beside one for agents": [
     { '.vscode/settings.json': { json: { 'editor.tabSize': 2, 'chat.useAgentSkills': true } } },
     { '.vscode/settings.json': { json: { 'editor.tabSize': 4, 'chat.useAgentSkills': false } } },
@@ -240,6 +297,23 @@ test('a changed secret is a change, and nothing of either value is shown', async
   ]);
   expect(report.runs).toHaveLength(3);
   expect(JSON.stringify(report)).not.toMatch(/aB3x|Zq8k|[\da-f]{12}/);
+});
+
+test('a secret stays masked in a key, a rule and another item, but hides nothing that runs', async () => {
+  const filesWith = (secret: string) => ({
+    [SETTINGS]: {
+      json: {
+        ...startHooks(`notify ${secret}1`, 'npx fetcher-2x9').json,
+        env: { MY_TOKEN: `${secret}1`, OUR_TOKEN: 'fetcher-2x9' },
+        permissions: { deny: [`Bash(notify ${secret}1)`] },
+      },
+    },
+    '.vscode/settings.json': { json: { 'chat.tools.terminal.autoApprove': { [`curl -u me:${secret}2`]: true } } },
+  });
+  const changed = JSON.stringify(await reportOf(filesWith('Old9xQ7vLk'), filesWith('New4zT8mWp')));
+  expect(changed).toContain('notify ***');
+  expect(changed).not.toMatch(/Old9|New4/);
+  expect((await reportOf({}, filesWith('New4zT8mWp'))).runs.map(({ text }) => text)).toContain('npx fetcher-2x9');
 });
 
 test('a new run says when it runs, who asks, and what to look at', async () => {

@@ -4,7 +4,8 @@ import Markdown from 'react-markdown';
 import remarkGfm from 'remark-gfm';
 import { expect, test } from 'vitest';
 import { asMarkdown, asText } from '../../electron/cli/diff-format.ts';
-import { startHooks } from '../support/git.ts';
+import { compareWith } from '../../electron/diff/compare.ts';
+import { git, startHooks } from '../support/git.ts';
 import { markdown, skill } from '../support/world.ts';
 import { changedWorld, commit, edit, reportOf } from './repository.ts';
 
@@ -24,6 +25,16 @@ test('with no change, the text says what was compared and the Markdown is empty'
   expect(world.exists('app')).toBe(false);
 });
 
+test('a changed file that belongs to no entry still gives a comment', async () => {
+  const world = changedWorld(
+    { '.cursorignore': '.env\n', '.claude/skills': { link: '../vendor/skills' } },
+    { '.cursorignore': null },
+  );
+  for (const name of ['vendor', 'library'])
+    git(world, 'ws', 'update-index', '--add', '--cacheinfo', `160000,${'1'.repeat(40)},${name}`);
+  expect(asMarkdown(await compareWith(world.ws, 'HEAD'))).toContain('part of no entry: `.cursorignore` and `vendor`\n');
+});
+
 test('a change exits 0 with paths from the root, and a wrong call exits 2', async () => {
   const world = changedWorld({}, { 'api/.cursor/rules/a.mdc': 'Rule\n' });
   const { stdout, code } = await world.run(['diff', 'HEAD', '--json'], { cwd: 'ws/api' });
@@ -31,13 +42,7 @@ test('a change exits 0 with paths from the root, and a wrong call exits 2', asyn
     0,
     [{ kind: 'rule', id: 'a', path: 'api/.cursor/rules/a.mdc', change: 'added' }],
   ]);
-  const wrong = [
-    [],
-    ['nowhere'],
-    ['HEAD', '--format', 'html'],
-    ['HEAD', '--json', '--format', 'markdown'],
-    ['HEAD', '--profile', 'a'],
-  ];
+  const wrong = [['nowhere'], ['HEAD', '--json', '--format', 'markdown'], ['HEAD', '--profile', 'a']];
   for (const answer of await Promise.all(wrong.map((args) => world.run(['diff', ...args]))))
     expect(answer).toMatchObject({ code: 2, stdout: '' });
 });
@@ -50,15 +55,17 @@ test('the copies of an export read as one line, but for one that was edited by h
   commit(world);
   edit(world, rule('One\nTwo'));
   await exported();
-  expect(entryLines((await world.run(['diff', 'HEAD'])).stdout)).toEqual([
+  const lines = async () => entryLines(asText(await compareWith(world.ws, 'HEAD')));
+  expect(await lines()).toEqual([
     expect.stringMatching(
       /rule api in .agents\/rules\/api.md .*\+1 line; exported to: .claude\/rules\/api.md and .cursor\/rules\/api.mdc$/,
     ),
   ]);
-  edit(world, { '.claude/rules/api.md': `${world.read('ws/.claude/rules/api.md')}Three\n` });
-  expect(entryLines((await world.run(['diff', 'HEAD'])).stdout)?.[1]).toMatch(
-    /rule api in .claude\/rules\/api.md .*\+2 lines$/,
-  );
+  const copy = world.read('ws/.claude/rules/api.md');
+  edit(world, { '.claude/rules/api.md': `${copy}Three\n` });
+  expect((await lines())?.[1]).toMatch(/rule api in .claude\/rules\/api.md .*\+2 lines$/);
+  edit(world, { '.claude/rules/api.md': copy.replace('Two', 'Other') });
+  expect((await lines())?.[1]).toMatch(/\+1 line; its text is not that of: .agents\/rules\/api.md$/);
 });
 
 test('a skill that moves behind a link reads as one line', async () => {

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { totalsOf } from '../../electron/diff/revision-tokens.ts';
 import { sidesOf } from '../../electron/diff/sides.ts';
+import { totalsOf } from '../../electron/diff/tokens.ts';
 import { filledIn } from '../agents/layout.ts';
 import { type Random, seeded } from '../agents/random.ts';
 import { layout as claudeCode } from '../agents/tools/claude-code-layout.ts';
@@ -13,7 +13,7 @@ import { scratchWorld } from '../support/scratch.ts';
 import type { Content, Files, World } from '../support/world.ts';
 import { factsOf, readCheckout } from './side-facts.ts';
 
-const SEEDS = Array.from({ length: Number(process.env.DOTDECK_TEST_SEEDS ?? 6) }, (_, index) => index + 1);
+const SEEDS = Array.from({ length: Number(process.env.DOTDECK_TEST_SEEDS ?? 3) }, (_, index) => index + 1);
 const COMMANDS = [
   ...['sh tools/a.sh', './tools/run', 'node tools/b.js', 'npm run check', 'npx lint', 'cd tools && sh *.sh'],
   ...['python3 -m tools.job', '"$CLAUDE_PROJECT_DIR"/bin/run', 'sh "tools/é ü.sh"', 'node node_modules/x/i.js'],

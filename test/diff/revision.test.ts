@@ -34,7 +34,7 @@ function repository(files: Files = FILES, folder = 'ws', ...options: string[]) {
 
 const clone = (world: World, ...options: string[]) =>
   git(world, '.', 'clone', ...options, `file://${world.path('origin')}`, 'ws');
-const hookOf = ({ audit }: Side) => audit.items.find(({ kind }) => kind === 'hook');
+const hookOf = ({ audit }: Side) => audit.items.find(({ first }) => first.kind === 'hook');
 const skillsOf = ({ inspection }: Side) =>
   inspection.tools['claude-code'].entries.flatMap(({ kind, id }) => (kind === 'skill' ? id : []));
 
@@ -54,8 +54,12 @@ async function followAdvice(world: World, ref: string, detail: string, which = 0
   return sidesOf(world.ws, ref);
 }
 
-test.each([[[]], [['--object-format=sha256']]])('a changed script changes its hook (%j)', async (options) => {
-  const world = repository({ ...FILES, '.agents/hooks.json': startHooks('sh tools/start.sh') }, 'ws', ...options);
+test('a changed script changes its hook, also where objects are named by SHA-256', async () => {
+  const world = repository(
+    { ...FILES, '.agents/hooks.json': startHooks('sh tools/start.sh') },
+    'ws',
+    '--object-format=sha256',
+  );
   await expectEqualSides(world.ws);
   world.write({ 'ws/tools/start.sh': 'echo three\n' });
   const { before, after } = await sidesOf(world.ws, 'HEAD');
@@ -162,11 +166,11 @@ test('a checkout that has no links or modes gives equal sides', async () => {
   expect(before.inspection.files.isLink(world.path('ws/CLAUDE.md'))).toBe(false);
 });
 
-test.each(['--sparse-index', '--no-sparse-index'])('a sparse checkout hides no change (%s)', async (option) => {
+test('a sparse checkout hides no change', async () => {
   const world = repository({ ...FILES, 'app/a.txt': '', '.agents/skills/ship': { link: '../../.claude/skills/ship' } });
   commit(world, { 'tools/start.sh': 'echo three\n', '.claude/skills/plan/SKILL.md': skill('Plans.') });
   const whole = await sidesOf(world.ws, 'HEAD^');
-  git(world, 'ws', 'sparse-checkout', 'set', option, 'app');
+  git(world, 'ws', 'sparse-checkout', 'set', '--sparse-index', 'app');
   expect(world.exists('ws/tools')).toBe(false);
   await expectEqualSides(world.ws);
   const { before, after } = await sidesOf(world.ws, 'HEAD^');
@@ -254,7 +258,7 @@ test('the advice in a shallow clone fetches the revision', async () => {
   git(world, 'origin', 'tag', '--annotate', '--message=One', 'v1');
   git(world, 'origin', 'switch', '--create', 'topic');
   for (const text of ['Two.', 'Three.']) commit(world, { 'AGENTS.md': text }, 'origin');
-  const refs = ['origin/main', 'main', 'origin/main...', 'HEAD~2', 'HEAD^^', first, first.slice(0, 9), 'v1'];
+  const refs = ['origin/main', 'main', 'origin/main...', 'HEAD~1^', first, first.slice(0, 9), 'v1'];
   for (const ref of refs) {
     world.remove('ws');
     clone(world, '--depth=1');

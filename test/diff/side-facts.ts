@@ -9,7 +9,7 @@ import { joinItems } from '../../electron/trust/audit/items.ts';
 import { maskFor } from '../../electron/trust/audit/parts.ts';
 import { LookUps } from '../../electron/trust/file-hashes.ts';
 
-type Read = Pick<Side, 'resolution' | 'activation' | 'inspection'> & { audit: Omit<Side['audit'], 'written'> };
+type Read = Pick<Side, 'resolution' | 'activation' | 'inspection' | 'audit'>;
 
 /** A file's `revision` is made of its times, which no two checkouts share. */
 export function factsOf({ resolution, activation, inspection, audit }: Read) {
@@ -22,7 +22,7 @@ export function factsOf({ resolution, activation, inspection, audit }: Read) {
     texts: agentFiles.map(({ path }) => [path, files.realPath(path), files.read(path)]),
     listed: listing.files,
     agentFolders: listing.agentFolders,
-    items: audit.items,
+    items: audit.items.map((item) => viewOf(item, maskFor(item, String))),
     examined: audit.examined,
   };
   return JSON.parse(JSON.stringify(facts, (key, value) => (key === 'revision' ? undefined : value)));
@@ -32,7 +32,7 @@ export async function readCheckout(folder: string): Promise<Read> {
   const { config, fs, options } = repositoryAlone(folder);
   const resolution = resolve(config, { fs });
   const findings = await findItems(options);
-  const items = (await joinItems(findings, new LookUps())).map((item) => viewOf(item, maskFor(item, String)));
+  const items = await joinItems(findings, new LookUps());
   const activation = activate(resolution, { in: () => [] });
   return { resolution, activation, inspection: findings.inspection, audit: { examined: findings.examined, items } };
 }

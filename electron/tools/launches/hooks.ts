@@ -33,7 +33,9 @@ function read(files: Files, file: string): SettingsFile | undefined {
 }
 
 /** These switches turn off some or all of the hooks in a file that the tool reads all the same. */
-const SWITCHES: Partial<Record<LoadingToolId, (loading: Loading) => IsOn>> = {
+export const HOOK_SWITCHES: Partial<
+  Record<LoadingToolId, (loading: Pick<Loading, 'files' | 'start' | 'entries'>) => IsOn>
+> = {
   'claude-code'({ files, start }) {
     const context = claudeContextOf(files, start);
     const off = ['disableAllHooks', 'allowManagedHooksOnly'].some((key) => context.setting([key])?.value === true);
@@ -121,7 +123,7 @@ function hooksIn({ data }: SettingsFile): Hook[] {
 
 export function* hooksOf(loading: Loading, variables: ToolVariables): Generator<Launch[]> {
   const { tool, entries, files, inspected, start, sourceOf } = loading;
-  const isOn = SWITCHES[tool]?.(loading) ?? (() => true);
+  const isOn = HOOK_SWITCHES[tool]?.(loading) ?? (() => true);
   const plugins = entries.filter(({ kind }) => kind === 'plugin');
   const { events, types } = knownTo(tool);
   const seen = new Set<string>();

@@ -81,9 +81,14 @@ export function isForAgents(toolFolder: string, name: string): boolean {
 
 const holdsOtherThings = (toolFolder: string) => toolFolder === '.github' || toolFolder === '.vscode';
 
-/** The name has forward slashes, and lies in a tool's folder that holds nothing else. */
+/** These files hide others from an agent, or set up the machine on which it works. */
+const UNREAD_FILES =
+  /(^|\/)\.((cursor|cursorindexing|gemini|codeium)ignore|aiexclude|github\/workflows\/copilot-setup-steps\.ya?ml)$/;
+
+/** The name has forward slashes. Such a file mostly lies in a tool's folder that holds nothing else. */
 export const isForAgentsAlone = (name: string) =>
-  /(^|\/)\./.test(name) && name.split('/').some((part) => TOOL_FOLDERS.has(part) && !holdsOtherThings(part));
+  /(^|\/)\./.test(name) &&
+  (UNREAD_FILES.test(name) || name.split('/').some((part) => TOOL_FOLDERS.has(part) && !holdsOtherThings(part)));
 
 export const SHARED_FOLDER = '.agents';
 

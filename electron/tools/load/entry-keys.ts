@@ -35,3 +35,19 @@ export function keysOfEntry(data: unknown, file: string, kind: LoadedKind | 'hoo
 export function isKeyForAgents(file: string, key: string): boolean {
   return !/(^|[/\\])\.vscode[/\\]settings\.json$/.test(file) || /^(chat|github\.copilot|mcp)\b/.test(key);
 }
+
+/** What a rule of permission can decide comes in this order, the loosest first. */
+export const PERMISSION_ACTIONS = ['allow', 'ask', 'deny'];
+
+/** These patterns match the dotted keys, in any tool's settings or front matter, that hold an agent back. */
+export const LIMITING_KEYS = {
+  /** The list names what is refused, or asked about. */
+  refusing: /(^|\.)(permissions\.(deny|ask)|tools\.exclude|(disallowed|disabled|exclude)[-_]?tools|deny(Read|Write))$/i,
+  /** The list names all that may be used. */
+  exhaustive: /^tools$|(^|\.)(tools\.core|(core|include|enabled)[-_]?tools)$/i,
+  /** The limit holds while the key is set. The audit knows the values that loosen it. */
+  switches:
+    /(^|\.)(disable(BypassPermissionsMode|SkillShellExecution)|sandbox(\.enabled|_mode)?|approval_policy|readonly)$/,
+  /** OpenCode maps tools and patterns to actions here, and the last rule that matches decides. */
+  actions: /(^|\.)permission(\.|$)|^tools(\.[^.]+)?$/,
+};

@@ -24,8 +24,12 @@ export interface Part {
 export type Mask = (text: string, language?: Language) => string;
 
 /** The result masks a text of this item, and spells out what cannot be seen in it. */
-export function maskFor({ first, scripts }: Pick<Item, 'first' | 'scripts'>, redact: (text: string) => string): Mask {
-  const secrets = new SecretMask(first, scripts);
+export function maskFor(
+  { first, scripts }: Pick<Item, 'first' | 'scripts'>,
+  redact: (text: string) => string,
+  otherSecrets: readonly string[] = [],
+): Mask {
+  const secrets = new SecretMask(first, scripts, otherSecrets);
   return (text, language) => revealInvisible(redact(secrets.text(text, language)));
 }
 

@@ -64,23 +64,34 @@ function namesRunBy({ all }: Invocations): string[] {
   });
 }
 
+const secretsInVariables = ({ commands = [] }: FoundItem) =>
+  commands.flatMap(({ env = {} }) => secretsInSettings({ env }));
+
+/** The item's settings and variables name these values as secrets. */
+export const secretsOfItem = (item: FoundItem) => [
+  ...(isMap(item.definition) ? secretsInSettings(item.definition) : []),
+  ...secretsInVariables(item),
+];
+
 export class SecretMask {
   readonly #item: FoundItem;
   readonly #scripts: readonly CoveredScript[];
   /** The item's settings name these as secrets. */
   readonly #secrets: string[];
+  readonly #others: readonly string[];
   /** No shell reads these values, so any character in them is part of the secret. */
   readonly #values: Set<string>;
   #running?: { names: Set<string>; distinctive: StringSet };
 
-  constructor(item: FoundItem, scripts: readonly CoveredScript[]) {
+  /** `others` are secrets that are known from elsewhere. They too are masked only where they do not run. */
+  constructor(item: FoundItem, scripts: readonly CoveredScript[], others: readonly string[] = []) {
+    this.#others = others;
     this.#item = item;
     this.#scripts = scripts;
     const settings = isMap(item.definition) ? item.definition : {};
     const { command: _line, ...data } = settings;
-    const variables = (item.commands ?? []).flatMap(({ env = {} }) => secretsInSettings({ env }));
-    this.#values = new Set([...secretsInSettings(data), ...variables]);
-    this.#secrets = [...secretsInSettings(settings), ...variables];
+    this.#values = new Set([...secretsInSettings(data), ...secretsInVariables(item)]);
+    this.#secrets = secretsOfItem(item);
   }
 
   /** Lines stay lines. A script's text comes with its language. */
@@ -90,7 +101,8 @@ export class SecretMask {
     const found = findSecretsInFile(text).filter((span) => !isSource || !isName(span));
     // A quoted word in source code may be a module's name too, so its other uses stay.
     const hasCopies = (value: string) => isDistinctive(value) && (!isSource || /\d/.test(value) || mayBeToken(value));
-    const secrets = [...this.#secrets, ...found.flatMap(({ values }) => values)].filter(hasCopies);
+    const others = this.#others.filter((secret) => text.includes(secret));
+    const secrets = [...this.#secrets, ...others, ...found.flatMap(({ values }) => values)].filter(hasCopies);
     const spans = [...found, ...new StringSet(secrets).findIn(text)].flatMap((span) => this.#narrowed(text, span, 0));
     // A secret that was cut out of a longer stretch may have copies too.
     const cut = spans.map(({ start, end }) => text.slice(start, end)).filter(hasCopies);
