@@ -22,32 +22,52 @@ function nextRun(text: string, from: number): number {
 /** Stripe's and jwt.io's manuals print these, and texts copy them from there. */
 const PUBLISHED = /^sk_test_(?:4eC39HqLyj|BQokikJOvB)|\.eyJzdWIiOiIxMjM0NTY3ODkw/;
 const SAYS_SO = /example|sample|dummy|fake|changeme|notreal/i;
-const TYPED = /abc(?:def|123)|123456|a1b2c3|xyz789|(.)\1{7}/i;
-const ABOUT_EXAMPLES = /\b(?:examples?|e\.g|such as|looks? like|bad|wrong|never|don't|do not|hard-?coded)\b|❌/i;
-/** The commonest tokens, GitHub's, are this long. */
-const FULL_LENGTH = 40;
+const TYPED = /abc(?:def|123)|123456|a1b2c3|xyz789/i;
+const REPEATED = /(.)\1{7,}/g;
+/** A host such as `example.com` says nothing of the token that is sent to it. */
+const ABOUT_EXAMPLES = /\b(?:examples?(?!\.\w)|e\.g|such as|looks? like|bad|wrong|hard-?coded)\b|❌/i;
+/** These tokens have one length, so one that has it was not cut short. */
+const WHOLE = /^(?:gh._\w{36}|A[KS]IA\w{16}|glpat-.{20}|AIza.{35}|npm_.{36})$/;
+/** Of the others, these are too long or too exact for what a manual makes up. */
+const FULL_LENGTH = /^(?:xox.-\d|sk-ant-api|[rs]k_live_.{24}|.{40})/;
+
+/** Words further from a token than this say nothing of it. */
+const NEARBY = 100;
+
+/** Some real tokens are padded, so a repeated character counts only where the rest is not random. */
+function isTyped(value: string): boolean {
+  const rest = value.replace(REPEATED, '');
+  return TYPED.test(value) || (rest !== value && !looksRandom(rest));
+}
 
 function isExample({ start, end, name }: Span, line: string): boolean {
   const value = line.slice(start, end);
-  if (PUBLISHED.test(value) || SAYS_SO.test(value) || /^(?:\.\.\.|…|\*\*\*)/.test(line.slice(end))) return true;
+  const [isWhole, after] = [WHOLE.test(value), line.slice(end, end + 3)];
+  const isCut = /^(?:\.\.\.|…)/.test(after) || (after === '***' && line[start - 1] !== '*');
+  if (PUBLISHED.test(value) || SAYS_SO.test(value) || (isCut && !isWhole)) return true;
   if (name === 'password' && !looksRandom(value)) return true;
-  return TYPED.test(value) && (value.length < FULL_LENGTH || name !== '' || ABOUT_EXAMPLES.test(line));
+  if (!isTyped(value)) return false;
+  const near = line.slice(Math.max(0, start - NEARBY), end + NEARBY);
+  return name !== '' || !(isWhole || FULL_LENGTH.test(value)) || ABOUT_EXAMPLES.test(near);
 }
 
-/** The result has the offset of each token, and of each private key, in order. */
-export function findTokensInProse(text: string): number[] {
+/** The result has the offset of each token, and of each private key, in order and up to the `limit`. */
+export function findTokensInProse(text: string, limit: number): number[] {
   const found: number[] = [];
   let at = nextRun(text, 0);
   if (at === -1) return found;
   const keys = findKeyBlocks(text).filter(({ lines }) => lines.some(({ start, end }) => end - start >= 32));
-  while (at !== -1) {
+  const isInKey = (offset: number) => keys.some(({ start, end }) => offset >= start && offset < end);
+  while (at !== -1 && found.length < limit) {
     const start = text.lastIndexOf('\n', at) + 1;
     const end = text.indexOf('\n', at) + 1 || text.length;
-    const line = text.slice(start, end);
-    for (const span of mergeSpans(findShapes(line))) if (!isExample(span, line)) found.push(start + span.start);
+    // Markdown's underscores would make a token part of a longer name.
+    const line = text.slice(start, end).replace(/(?<=^|\s)__?/g, (marks) => ' '.repeat(marks.length));
+    for (const span of mergeSpans(findShapes(line)))
+      if (found.length < limit && !isInKey(start + span.start) && !isExample(span, line))
+        found.push(start + span.start);
     at = nextRun(text, end);
   }
   const whole = keys.filter(({ start, end }) => !/\.\.\.|…/.test(text.slice(start, end + 4)));
-  const outside = found.filter((offset) => !keys.some(({ start, end }) => offset >= start && offset < end));
-  return [...outside, ...whole.map(({ start }) => start)].sort((a, b) => a - b);
+  return [...found, ...whole.map(({ start }) => start)].sort((a, b) => a - b).slice(0, limit);
 }

@@ -20,12 +20,14 @@ export interface BrokenLink extends ContentFault {
   page: string;
   /** The finding ends when a file comes to this path. */
   missing: string;
+  /** The file is there in other letters, so some disks answer to the path all the same. */
+  isMisspelt: boolean;
 }
 
 /** The links of such a page are for the place to which it is copied. */
 const TEMPLATE = /(?:^|[/_.-])(?:templates?|examples?|samples?|assets|fixtures|evals?|tests?|changelog)(?:[/_.-]|$)/i;
 const OF_A_PROJECT =
-  /^(?:(?:docs?|src|lib|apps?|packages|tests?|specs?|public|build|dist|out|output|node_modules|\.[^/]+)\/|(?:readme|agents|claude|gemini|contributing|changelog|licen[cs]e|security|code_of_conduct)\.md$|package\.json$)/i;
+  /^(?:(?:docs?|src|lib|apps?|packages|tests?|specs?|public|build|dist|out|output|node_modules|\.[^/]+)\/|(?:readme(?:[._-][a-z-]{2,5})?|agents|claude|gemini|contributing|changelog|licen[cs]e|security|code_of_conduct)\.md$|package\.json$)/i;
 
 /** The result is the path as the disk spells it. Names are compared, since some disks answer to any spelling. */
 function spellingOf(file: string, top: string, files: Files): string | undefined {
@@ -69,23 +71,31 @@ function isOwn({ form, target }: Mention, isMain: boolean, folder: string, files
 }
 
 const NEARBY_LINES = 12;
+const LONGEST_LINE = 1000;
 /** A skill that names this file so often teaches how to write skills, and its paths are those of imagined ones. */
 const teachesSkills = (text: string) => (text.match(/(?<![/\w])SKILL\.md/g)?.length ?? 0) >= 4;
+
+/** `Files` keeps this for each page, however many of its paths are missing. */
+const aboutPage = (text: string) => ({
+  lines: text.split('\n'),
+  clones: /\b(?:git clone|clone of)\b/.test(text),
+  teachesSkills: teachesSkills(text),
+});
 
 /** The path is there, if it is read as the project's, or as that of another skill which the text has just named. */
 function isElsewhere(
   { target, form, line }: Mention,
-  text: string,
+  { lines, clones }: ReturnType<typeof aboutPage>,
   { folder, project }: SkillPages,
   files: Files,
 ): boolean {
   // A skill with no scripts of its own may run those of a repository that it has the agent clone.
-  const isCloned = target.startsWith('scripts/') && /\b(?:git clone|clone of)\b/.test(text);
-  if (isCloned && !files.exists(path.join(folder, 'scripts'))) return true;
+  if (clones && target.startsWith('scripts/') && !files.exists(path.join(folder, 'scripts'))) return true;
   const above = project && isInside(folder, project) ? foldersDownTo(folder, project).slice(0, -1) : [];
-  const near = text.split('\n').slice(Math.max(0, line - NEARBY_LINES), line + 1);
-  const named = new Set(near.join(' ').match(/(?<=`)[\w-]+|\b\w+(?:-\w+)+|\b\w+(?=\W+skill)/g));
-  const siblings = form === 'link' ? [] : files.list(path.dirname(folder)).filter((name) => named.has(name));
+  const near = form === 'link' ? [] : lines.slice(Math.max(0, line - NEARBY_LINES), line + 1);
+  const words = near.map((each) => each.slice(0, LONGEST_LINE)).join(' ');
+  const named = new Set(words.match(/(?<=`)[\w-]+|\b\w+(?:-\w+)+|\b\w+(?=\W+skill)/g));
+  const siblings = named.size === 0 ? [] : files.list(path.dirname(folder)).filter((name) => named.has(name));
   return [...above, ...siblings.map((name) => path.join(folder, '..', name))].some((start) => {
     const file = path.resolve(start, target);
     return isInside(file, start) && files.exists(file);
@@ -106,7 +116,7 @@ export function brokenLinksOf(skill: SkillPages, files: Files, onFound: (file: s
   // A file that one sentence says to make is read in the next.
   const made = new Set(pages.flatMap(({ mentions }) => mentions.filter(({ excuse }) => excuse === 'made').map(keyOf)));
   // Only a path that is not there calls for the text again.
-  const textOf = (page = '') => files.read(page).value ?? '';
+  const about = (page = '') => files.parse(page, aboutPage).value ?? aboutPage('');
 
   return pages.flatMap(({ path: page, mentions }, index) => {
     if (mentions.length === 0 || TEMPLATE.test(relativeName(page, folder))) return [];
@@ -116,7 +126,7 @@ export function brokenLinksOf(skill: SkillPages, files: Files, onFound: (file: s
       if (mention.skill !== undefined && mention.skill !== path.basename(folder)) return [];
       // A link starts at its page and a name at the skill's folder, but an agent finds either from the other too.
       const starts = form === 'link' ? [path.dirname(page), folder] : [folder, path.dirname(page)];
-      const written = starts.map((start) => path.resolve(start, target));
+      const written = (form === 'variable' ? [folder] : starts).map((start) => path.resolve(start, target));
       const places = [...new Set(written)].filter((place) => isInside(place, folder));
       const [missing] = places;
       if (!missing || (form === 'link' && missing !== written[0]) || reported.has(missing)) return [];
@@ -127,11 +137,12 @@ export function brokenLinksOf(skill: SkillPages, files: Files, onFound: (file: s
       const other = spellings.find(Boolean);
       if (!other) {
         if (!isOwn(mention, index === 0, folder, files)) return [];
-        if (form !== 'variable' && form !== 'rooted' && isElsewhere(mention, textOf(page), skill, files)) return [];
-        if (form !== 'link' && !mention.isPointedAt && teachesSkills(textOf(pages[0]?.path))) return [];
+        if (form !== 'variable' && form !== 'rooted' && isElsewhere(mention, about(page), skill, files)) return [];
+        if (form !== 'link' && !mention.isPointedAt && about(pages[0]?.path).teachesSkills) return [];
       }
       reported.add(missing);
-      return { code: 'broken_link', message: describe(missing, other, folder), line, column, page, missing };
+      const message = describe(missing, other, folder);
+      return { code: 'broken_link', message, line, column, page, missing, isMisspelt: other !== undefined };
     });
   });
 }

@@ -40,26 +40,38 @@ const COMMENT = /(?<!`)<!--(?:(?!<!--).){0,5000}?-->/gs;
 const INLINE_CODE = /(`+)[^`].{0,500}?\1/g;
 
 const NO_PATH = /^[/~]|[:*{}<>$[\]|…\\\p{Cc}]|\.\.\./u;
-const PLACEHOLDER =
-  /(?:^|[/_-])(?:foo|bar|baz|xxx+|your|my)(?:[/_.-]|$)|path\/to\/|(?:^|\/)(?:(?:file|script)[_-]?name|file|name|topic)\.\w+$|YYYY|NNN/i;
+const PLACEHOLDER = /(?:^|[/_-])(?:xxx+|your|(?:file|script)[_-]?name)(?:[/_.-]|$)|path\/to\/|YYYY|NNN/i;
+/** A real file may have such a name, if the text sends its reader there. */
+const VAGUE = /(?:^|[/_-])(?:foo|bar|baz|my)(?:[/_.-]|$)|(?:^|\/)(?:file|name|topic)\.\w+$/i;
 /** A capital stands for a number, as in `phaseN.md`. */
 const NUMBERED = /[a-z_-][NX]\.\w+$/;
 
 const WRITES =
-  /\b(?:(?:re)?(?:creat|generat|writ)(?:e|es|ed|ing|ten)|(?:sav|produc)(?:e|es|ed)|store|place|move|(?:append|output|export|emit|dump|scaffold|download)s?|add|record|log|extract|put|copy|make|touch)\b/gi;
+  /\b(?:(?:re)?(?:creat|generat|writ)(?:e|es|ed|ing|ten)|(?:sav|produc)(?:e|es|ed)|store|place|move|(?:append|output|export|emit|dump|scaffold|download)s?|add|record|log|extract|put|copy|make|touch)\b|^[\W\d]*(?:document|build)\b/gi;
 /** These words may stand between such a verb and the file that it makes. */
 const MADE = /^(?:.*\b(?:to|in|into|as|at|under|called|named)\b)?(?:\W|\b(?:an?|the|new|empty|file|script|it)\b)*$/i;
+/** So may a few words that say what kind of file it is. */
+const NEW_FILE = /^ an? (?:(?!for|with|by|like)[\w-]+ ){0,3}(?:file|script|page|document)\W*$/i;
+/** The path is where the result goes, whatever else the clause names. */
+const DESTINATION = /(?<!\b(?:refer\w*|according|similar|conform\w*|go|link\w*)) (?:to|into)(?: the file)?\W*$/i;
 const READS =
-  /\b(?:see|read|review|run|load|consult|follow(?:ing)?|refer|us(?:e|ing)|from|per|according|described|documented|shown|defined|listed|explained|specified|templates?|format|rules|guide\w*)\b/i;
+  /\b(?:as in|according|see|read|review|run|load|consult|follow(?:ing)?|refer|us(?:e|ing)|from|per|described|documented|shown|defined|listed|explained|specified|templates?|format|rules|guide\w*)\b/i;
 const MADE_AFTER =
-  /^\W*(?:(?:which|that|file|it) )?(?:(?:is|are|will be|gets) (?:\w+ )?(?:created|generated|written|saved|produced)\b|(?:created|generated|written) (?:by|on|at|when|during)\b|(?:if|when) (?:it |one |that file )?(?:exists|(?:is )?(?:present|available))|(?:already )?exists|does(?: not|n't) (?:yet )?exist|is (?:missing|absent)|optional\)|create it\b)/i;
+  /^\W*(?:(?:which|that|file|it) )?(?:(?:is|are|will be|gets) (?:\w+ )?(?:created|generated|written|saved|produced)\b|(?:created|generated|written) (?:by|on|at|when|during)\b|(?:if|when) (?:it |one |that file )?(?:exists|(?:is )?(?:present|available))|(?:already )?exists|does(?: not|n't) (?:yet )?exist|is (?:missing|absent)|optional\)|create (?:it|this)\b)/i;
 const WRITING_FLAG = /(?:\s>>?|\s-o|--out(?:put)?(?:-(?:file|dir|path))?|\btee|\btouch|\b(?:cp|mv) \S+)[ =]*["']?$/;
 const EXAMPLE =
   /\b(?:e\.g\b|for (?:example|instance)|such as|like\b|(?:examples?|good|bad)\W{0,3}:|(?:would|might|could) )|❌|✅/i;
 /** These words send the reader to the file, whatever went before them. */
 const POINTS = /\b(?:see|read|load|consult|refer to)\W*$/i;
+/** A link that has this label leads to examples, and is not one. */
+const EXAMPLES_LABEL = /^\W*examples\W*$/i;
 const NEGATED = /\b(?:no|not|never|instead of|removed?|deleted?|formerly)\W*$/i;
 const LIST_ITEM = /^\s*(?:[*+-]|\d+[.)])\s/;
+const HEADING = /^#{1,6} /;
+/** The sentence of such a line may go on in the next. */
+const UNFINISHED = /^(?!\s*(?:[#|]|```|~~~)).*[a-z,]\s?$/;
+/** A block names these languages otherwise than by the extension of their files. */
+const LANGUAGES = new Map(Object.entries({ python: 'py', javascript: 'js', typescript: 'ts', powershell: 'ps1' }));
 
 /** A heading, a label or a table's cell before the path says what the file is about, and not what to do with it. */
 const clauseBefore = (before: string) => before.split(/(?<!e\.g|i\.e)[.!?;]\s|\||\s[-–—→]\s/).at(-1) ?? '';
@@ -69,18 +81,27 @@ function saysToMake(clause: string): boolean {
   const between = verb ? clause.slice(verb.index + verb[0].length) : '';
   // What is copied or moved is there already, unlike the place to which it goes.
   if (/^(?:copy|move)$/i.test(verb?.[0] ?? '') && !/\b(?:to|into)\b/.test(between)) return false;
-  return verb !== undefined && MADE.test(between) && !READS.test(between);
+  if (verb === undefined) return false;
+  // What is written or recorded in a file is there to be read.
+  if (/\b(?:is|are) (?:written|recorded) in\W*$/i.test(clause)) return false;
+  if (/^(?:writ|sav)/i.test(verb[0]) && DESTINATION.test(between)) return true;
+  return (MADE.test(between) || NEW_FILE.test(between)) && !READS.test(between);
 }
 
-/** `intro` is the line that leads into the list in which the path stands. */
-function excuseOf(before: string, after: string, intro: string): Mention['excuse'] {
-  // A link's own words, and the other paths of a series, say nothing about this one.
-  const clause = clauseBefore(
-    before.replace(/\[[^[\]]*\]\($/, '').replace(/`[^`\s]*\/[^`\s]*`(?:,? (?:and|or)\b)?/g, ''),
+/** A link's own words, and the other paths of a series, say nothing about this one. */
+const withoutPaths = (before: string) =>
+  before.replace(
+    /\[[^[\]]*\]\($|`[^`\s]*\/[^`\s]*`(?:,? (?:and|or)\b)?|\[[^[\]]*\]\([^()]*\),?(?: and| or)?(?= \[)/g,
+    '',
   );
+
+/** `intro` is the line that leads into the path, or into the list in which it stands. */
+function excuseOf(before: string, after: string, intro: string): Mention['excuse'] {
+  const clause = clauseBefore(withoutPaths(before));
   if (saysToMake(clause) || WRITING_FLAG.test(before) || MADE_AFTER.test(after)) return 'made';
   const leadsItem = /^[\W\d]*$/.test(clause);
   if (leadsItem && saysToMake(clauseBefore(intro).replace(/\b(?:these|files|scripts|\w+ing)\b/gi, ''))) return 'made';
+  if (before.endsWith('](') && EXAMPLES_LABEL.test(clause)) return undefined;
   return (EXAMPLE.test(clause) && !POINTS.test(clause)) || NEGATED.test(clause) ? 'example' : undefined;
 }
 
@@ -97,9 +118,25 @@ function targetOf(written: string, form: keyof typeof PATTERNS, after: string): 
 const blank = (text: string) => text.replace(/[^\n]/g, ' ');
 /** Words further from a path than this say nothing of it, and a very long line costs no more for it. */
 const CONTEXT = 200;
+/** Only a page that a program made goes beyond these, and the window would wait for it. */
+const MAX_MENTIONS = 2000;
+const MAX_CHARACTERS = 500_000;
+
+/** A heading names a file, and the block below it gives the text for the agent to write there. */
+function headsItsText(
+  target: string,
+  index: number,
+  lines: readonly string[],
+  fences: readonly (string | undefined)[],
+) {
+  const language = fences[index + (lines[index + 1]?.trim() ? 1 : 2)];
+  if (!language || !HEADING.test(lines[index] ?? '') || language === 'sh') return false;
+  return target.endsWith(`.${LANGUAGES.get(language) ?? language}`);
+}
 
 /** The text has `\n` line endings. The mentions are in the order of their lines. */
-export function mentionsIn(text: string): Mention[] {
+export function mentionsIn(page: string): Mention[] {
+  const text = page.length > MAX_CHARACTERS ? page.slice(0, page.lastIndexOf('\n', MAX_CHARACTERS) + 1) : page;
   if (!(text.includes('/') || text.includes(']')) || !MAY_MENTION.test(text)) return [];
   const lines = text.replace(COMMENT, blank).split('\n');
   const fences = fencesOf(lines);
@@ -108,8 +145,11 @@ export function mentionsIn(text: string): Mention[] {
   for (const [index, line] of lines.entries()) {
     const fence = fences[index];
     const isItem = LIST_ITEM.test(line);
+    const leadIn = intro;
     if (!isItem && line.trim()) intro = /:\W*$/.test(line) ? line.slice(-CONTEXT) : '';
     if ((fence !== undefined && !SHELL.test(fence)) || !MAY_MENTION.test(line)) continue;
+    const above = isItem || fence !== undefined || HEADING.test(line) ? '' : (lines[index - 1] ?? '').slice(-CONTEXT);
+    const begun = UNFINISHED.test(above) ? `${above.trim()} ` : '';
     let rest = line;
     for (const form of ['link', 'variable', 'rooted', 'name', 'page'] as const) {
       const searched = form !== 'link' ? rest : fence === undefined ? line.replace(INLINE_CODE, blank) : '';
@@ -121,17 +161,19 @@ export function mentionsIn(text: string): Mention[] {
             ? /(?<![\w.~$/{}-])[\w.~$/{}-]*$/.exec(line.slice(Math.max(0, match.index - CONTEXT), match.index))?.[0]
             : '';
         const from = form === 'link' ? start : match.index - (lead?.length ?? 0);
-        const [before, after] = [line.slice(Math.max(0, from - CONTEXT), from), line.slice(end, end + CONTEXT)];
+        const before = (begun + line.slice(Math.max(0, from - CONTEXT), from)).slice(-CONTEXT);
+        const after = line.slice(end, end + CONTEXT);
         const target = targetOf(written, form, after);
         if (!target || (form === 'page' && RESOURCE_FOLDER.test(target.split('/')[0] ?? ''))) continue;
+        if (found.length === MAX_MENTIONS) return found;
+        const isPointedAt = POINTS.test(withoutPaths(before));
+        const isMadeUp = PLACEHOLDER.test(target) || NUMBERED.test(target) || (VAGUE.test(target) && !isPointedAt);
+        const excuse = headsItsText(target, index, lines, fences) ? 'made' : excuseOf(before, after, leadIn);
         found.push({
           target,
           form: form === 'name' && fence !== undefined ? 'command' : form,
-          excuse:
-            PLACEHOLDER.test(target) || NUMBERED.test(target)
-              ? 'example'
-              : excuseOf(before, after, isItem ? intro : ''),
-          isPointedAt: POINTS.test(before),
+          excuse: isMadeUp ? 'example' : excuse,
+          isPointedAt,
           skill: match.groups?.skill,
           line: index + 1,
           column: from + 1,

@@ -215,8 +215,9 @@ export function* findContentProblems(
     for (const link of brokenLinksOf(skill, resources, (found) => linked.push(found))) {
       // A file that Git ignores is one that each machine makes for itself.
       if (isLeftOut(link.missing)) continue;
+      // Asking for the name gets it watched. If it came since its folder was listed, no change would end the finding.
+      if (files.exists(link.missing) && !link.isMisspelt) continue;
       report(link.page, resources.realPath(link.page), link);
-      files.typeOf(link.missing);
     }
   }
 

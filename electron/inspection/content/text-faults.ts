@@ -15,12 +15,15 @@ const CONFLICT =
 const TOKEN =
   'This text holds what looks like a secret, in a file that a repository shares and a model is sent. Name a variable instead. If the file was ever pushed, replace the secret too.';
 
+/** More findings of one kind would say nothing new about a file. */
+const MAX_OF_A_KIND = 100;
+
 /** The text has `\n` line endings, and no byte order mark. */
 export function faultsIn(text: string): ContentFault[] {
   const faults: ContentFault[] = [];
-  for (const line of conflictLinesIn(text))
+  for (const line of conflictLinesIn(text).slice(0, MAX_OF_A_KIND))
     faults.push({ code: 'conflict_marker', message: CONFLICT, line, column: 1 });
-  const tokens = findTokensInProse(text);
+  const tokens = findTokensInProse(text, MAX_OF_A_KIND);
   for (const at of tokens.length > 0 ? tokens.map(positionsIn(text)) : [])
     faults.push({ code: 'literal_secret', message: TOKEN, ...at });
   const hidden = describeHiddenText(text);
