@@ -4,6 +4,7 @@ import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { TOOL_NAMES } from '../../shared/loading.ts';
 import { groupProblems, joinSameFaults, shownSeverity } from '../../shared/problem-groups.ts';
 import { isInside } from '../fs/confinement.ts';
+import { maskTokensInProse } from '../secrets/prose-tokens.ts';
 import { listedIn, type Report } from './check-report.ts';
 import { formatProblems, labelOf, positionOf, tally } from './diagnostics.ts';
 import { oneLine, paint, print, shellWord, withoutWorkflowCommands } from './terminal.ts';
@@ -66,7 +67,9 @@ async function describeFixes({ findings, options, showPath }: Report): Promise<s
     const { source, fix = '' } = problem;
     const global = needsGlobal.has(problem) ? ' --global' : '';
     const position = `${oneLine(showPath(source.path))}:${source.line}:${source.column}`;
-    lines.push(`  ${command}${global} --only ${shellWord(position)}  ${paint('dim', `# ${oneLine(fix)}`)}`);
+    lines.push(
+      `  ${command}${global} --only ${shellWord(position)}  ${paint('dim', `# ${oneLine(maskTokensInProse(fix))}`)}`,
+    );
   }
   if (oneAtATime.length > MOST_SINGLE_FIXES) lines.push(`  and ${oneAtATime.length - MOST_SINGLE_FIXES} more`);
   return lines;

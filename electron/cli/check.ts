@@ -1,10 +1,12 @@
 // `check` gathers the findings, marks the accepted ones, and prints them in the format that was asked for.
+import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { joinSameFaults, shownSeverity } from '../../shared/problem-groups.ts';
 import { ConfigError } from '../config/config.ts';
 import { isInside } from '../fs/confinement.ts';
 import { withAccepted } from '../inspection/accepted/index.ts';
 import { NotingDisk } from '../inspection/content/noting-disk.ts';
 import { type Findings, findingsOf } from '../inspection/findings.ts';
+import { maskTokensInProse } from '../secrets/prose-tokens.ts';
 import { type Report, reportOf } from './check-report.ts';
 import { printText } from './check-text.ts';
 import { resolveFor } from './common-options.ts';
@@ -60,6 +62,14 @@ async function gather(options: CheckOptions): Promise<Findings> {
   return findingsOf(resolution, inspectOptionsFor(resolution.config, options));
 }
 
+/** Any finding may quote a name or a value that holds a token, and this output ends in public logs. */
+const withoutTokens = ({ fix, replace, ...finding }: Diagnostic): Diagnostic => ({
+  ...finding,
+  message: maskTokensInProse(finding.message),
+  ...(fix && { fix: maskTokensInProse(fix) }),
+  ...(replace && { replace: { from: maskTokensInProse(replace.from), to: maskTokensInProse(replace.to) } }),
+});
+
 export async function check(given: CheckOptions): Promise<number> {
   const options = given.dryRun && given.accept === undefined ? { ...given, fix: true } : given;
   checkCall(options);
@@ -67,11 +77,12 @@ export async function check(given: CheckOptions): Promise<number> {
   const marked = await withAccepted(findings.diagnostics, findings.resolution, findings.accepting);
   const { isAlone, workspace } = findings.resolution.config;
   const isNarrowed = isAlone && workspace && options.workspace !== undefined;
-  const diagnostics = isNarrowed ? marked.filter(({ source }) => isInside(source.path, workspace)) : marked;
+  const wanted = isNarrowed ? marked.filter(({ source }) => isInside(source.path, workspace)) : marked;
   if (options.accept !== undefined) {
-    await (await import('./accept.ts')).accept(diagnostics, findings.resolution, options);
+    await (await import('./accept.ts')).accept(wanted, findings.resolution, options);
     return check({ ...options, accept: undefined, only: undefined, dryRun: false });
   }
+  const diagnostics = wanted.map(withoutTokens);
   const open = diagnostics.filter(({ accepted }) => !accepted);
   if (options.json) printJson(options.verbose ? diagnostics : open);
   else await FORMATS[options.format ?? 'text'](reportOf({ ...findings, diagnostics }, options));

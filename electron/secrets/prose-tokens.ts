@@ -1,6 +1,6 @@
 // Prose shows many keys that are only examples. So of the scanner's shapes, only those that could be real count here.
 import { looksRandom } from './randomness.ts';
-import { mergeSpans, type Span } from './spans.ts';
+import { maskSpans, mergeSpans, type Span } from './spans.ts';
 import { findKeyBlocks, findShapes } from './token-shapes.ts';
 
 /** Every token has a run of this many such characters, and few words do. */
@@ -50,6 +50,10 @@ function isExample({ start, end, name }: Span, line: string): boolean {
   const near = line.slice(Math.max(0, start - NEARBY), end + NEARBY);
   return name !== '' || !(isWhole || FULL_LENGTH.test(value)) || ABOUT_EXAMPLES.test(near);
 }
+
+/** Examples are masked too. A text that merely speaks of a key or a setting stays whole. */
+export const maskTokensInProse = (text: string) =>
+  nextRun(text, 0) === -1 ? text : maskSpans(text, mergeSpans(findShapes(text)));
 
 /** The result has the offset of each token, and of each private key, in order and up to the `limit`. */
 export function findTokensInProse(text: string, limit: number): number[] {

@@ -238,6 +238,21 @@ test.each([
   expect(placesOf(await world.json('check'), world)).toEqual([`conflict_marker ${name}:1`]);
 });
 
+test.each(['--json', '--format=text', '--format=github', '--format=sarif'])(
+  'check %s masks a token that another finding quotes',
+  async (flag) => {
+    const world = scratchWorld({
+      ...GIT,
+      'ws/CLAUDE.md': `@docs/${TOKEN}.md`,
+      'ws/.agents/agents/helper/agent.md': markdown(`description: Helps\nmodel: ${TOKEN}`),
+      [`${SKILL}/SKILL.md`]: markdown(`name: ${TOKEN}\ndescription: Tidies up`),
+    });
+    const { stdout, stderr } = await world.run(['check', '--verbose', flag]);
+    expect(stdout).toContain('broken_import');
+    expect((stdout + stderr).toLowerCase()).not.toContain(TOKEN.slice(4).toLowerCase());
+  },
+);
+
 test("the invisible characters of a skill's page are removed, and its other bytes stay", async () => {
   const world = scratchWorld({
     ...GIT,
