@@ -283,7 +283,7 @@ export class ChangeFinder {
   #noteLifted(entry: SideEntry, changes: KeyChange[]): KeyChange[] {
     const { is } = this.#comparison;
     const start = (entry.isInner && is.keysOf(entry)) || [];
-    for (const { at, text } of liftedLimits(changes)) {
+    for (const { at, text } of liftedLimits(changes, entry)) {
       const line = is.documentOf(entry.file)?.lineOf(...start, ...at) ?? 1;
       const where = { name: entry.id, path: this.#name(entry.file), line };
       this.lifted.push({ ...LIFTED, ...where, text: entry.isInner ? `${entry.id}: ${text}` : text });

@@ -45,7 +45,9 @@ async function howToFetch(root: string, ref: string, needsHistory: boolean): Pro
   const named = remotes.find((each) => name.startsWith(`${each}/`));
   const remote = named ?? (remotes.includes('origin') ? 'origin' : remotes[0]);
   if (!remote) return '';
-  const start = isShallow ? ' This clone is shallow. Fetch it with:' : ' If it has not been fetched yet, run:';
+  const start = isShallow
+    ? ` This clone is shallow, so it may lack the commit. In GitHub Actions, raise the checkout's fetch-depth. Elsewhere, run:`
+    : ' If it has not been fetched yet, run:';
   const fetch = (...words: string[]) => `\n  ${['git fetch', ...words].filter(Boolean).join(' ')}`;
   const whole = isShallow ? '--unshallow' : '';
   const depth = needsHistory || !isShallow ? whole : `--depth=${stepsBack(steps) + 1}`;

@@ -250,6 +250,14 @@ const CASES: Record<string, Case> = {
     ['changed settings opencode.json; key changed: permission.edit: ask', like('key removed: tools')],
     ['changed tools is no longer set', 'changed permission.edit is no longer deny'],
   ],
+  'settings that limited nothing are removed': [
+    {
+      '.codex/config.toml': 'approval_policy = "never"\n',
+      '.gemini/settings.json': { json: { tools: { autoAccept: false } } },
+    },
+    { '.codex/config.toml': null, '.gemini/settings.json': null },
+    [like('key removed: approval_policy'), like('key removed: tools.autoAccept')],
+  ],
   "a hook's script becomes executable": [
     { [SETTINGS]: startHooks('./run.sh'), 'run.sh': 'ls\n' },
     { 'run.sh': { program: 'ls\n' } },

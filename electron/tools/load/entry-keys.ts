@@ -51,3 +51,6 @@ export const LIMITING_KEYS = {
   /** OpenCode maps tools and patterns to actions here, and the last rule that matches decides. */
   actions: /(^|\.)permission(\.|$)|^tools(\.[^.]+)?$/,
 };
+
+/** A switch with this value limits nothing. */
+export const isLoosest = (value: unknown) => [false, 'never', 'danger-full-access'].some((each) => each === value);
