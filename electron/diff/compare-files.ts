@@ -1,6 +1,7 @@
 // This file compares a file, or the files of a folder, on the two sides. It opens only what it is asked about.
 
 import path from 'node:path';
+import { DotdeckError } from '../../shared/errors.ts';
 import { unique } from '../base/collections.ts';
 import { toPlainText } from '../formats/line-endings.ts';
 import { parserOf } from '../tools/load/entry-keys.ts';
@@ -11,6 +12,16 @@ import type { Side, Sides } from './sides.ts';
 export function textOf({ inspection: { files } }: Side, file: string): string | undefined {
   const text = files.isFile(file) ? files.read(file).value : undefined;
   return text === undefined ? undefined : toPlainText(text);
+}
+
+/** A file that does not parse holds nothing. */
+export function readOr<T>(side: Side, file: string, parse: (text: string, file: string) => T[]): T[] {
+  try {
+    return parse(textOf(side, file) ?? '', file);
+  } catch (error) {
+    if (error instanceof DotdeckError) return [];
+    throw error;
+  }
 }
 
 export const isThere = ({ inspection }: Side, file: string) => inspection.files.typeOf(file) !== undefined;
@@ -30,7 +41,7 @@ export function isSameFile({ before, after }: Sides, file: string, next = file):
 }
 
 export const isExecutable = (side: Side, file: string) =>
-  isOpened(side, file) && (side.fs.statSync(file).mode & 0o100) !== 0;
+  isOpened(side, file) && (side.overlay.statSync(file).mode & 0o100) !== 0;
 
 /** The names start at the folder. A link inside the repository is followed, into each folder once. */
 export function namesBelow({ inspection: { files } }: Side, top: string): string[] {

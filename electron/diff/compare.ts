@@ -17,12 +17,13 @@ import {
 import { foldersDownTo, relativeName } from '../tools/load/folders.ts';
 import { ChangeFinder } from './changes.ts';
 import { isSameFile } from './compare-files.ts';
+import { markCopies } from './copies.ts';
 import { isTeamFile, resolutionsOf, SideEntries } from './entries.ts';
+import { newlyAccepted } from './newly-accepted.ts';
 import type { Change, ChangeKind, Report } from './report.ts';
 import { runnablesOf, secretsOf, withSwitches } from './runnables.ts';
 import { pairRunnables, runsOf } from './runs.ts';
 import { type Side, type Sides, sidesOf } from './sides.ts';
-import { markCopies, newlyAccepted } from './team-files.ts';
 
 /** What reaches every session, or runs, comes first, since a long list is cut at its end. */
 const KIND_ORDER: ChangeKind[] = [

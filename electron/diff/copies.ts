@@ -1,64 +1,19 @@
-// This file reads what a diff needs of `dotdeck.toml` and `dotdeck.lock`: what was newly accepted, and what is a copy.
+// This file finds the changes that only repeat another, as the exported copies that `dotdeck.lock` lists do.
 import path from 'node:path';
-import { DotdeckError } from '../../shared/errors.ts';
-import { LOCK_NAME, TEAM_SETTINGS_NAME } from '../../shared/vocabulary.ts';
+import { LOCK_NAME } from '../../shared/vocabulary.ts';
 import { withoutBlock } from '../formats/exported-block.ts';
 import { bodyOf } from '../formats/front-matter.ts';
 import { parseLock } from '../formats/lock.ts';
 import { normalizeId } from '../formats/names.ts';
 import { withoutRules } from '../formats/rule-block.ts';
-import { parseAccepted } from '../inspection/accepted/file.ts';
-import { parseTeamSettings } from '../inspection/team-settings.ts';
-import { maskText } from '../secrets/masking.ts';
 import { SHARED_FOLDER } from '../tools/load/agent-names.ts';
 import { asMarkdown } from '../tools/load/claude-code/front-matter.ts';
 import { parserOf } from '../tools/load/entry-keys.ts';
 import { relativeName } from '../tools/load/folders.ts';
 import { isText } from '../tools/load/values.ts';
-import { describeNeighbours, faultIn, isSameFile, textOf } from './compare-files.ts';
+import { describeNeighbours, readOr, textOf } from './compare-files.ts';
 import { type Change, detail } from './report.ts';
 import type { Side, Sides } from './sides.ts';
-
-/** A file that does not parse holds nothing. */
-function readOr<T>(side: Side, file: string, parse: (text: string, file: string) => T[]): T[] {
-  try {
-    return parse(textOf(side, file) ?? '', file);
-  } catch (error) {
-    if (error instanceof DotdeckError) return [];
-    throw error;
-  }
-}
-
-/** Each workspace is a folder that holds `.agents`. An acceptance whose reason alone changed is not new. */
-export function newlyAccepted(sides: Sides, workspaces: readonly string[]) {
-  const fileIn = (workspace: string) => path.join(workspace, SHARED_FOLDER, TEAM_SETTINGS_NAME);
-  function added<T>(parse: (text: string, file: string) => T[], nameOf: (each: T) => string[]) {
-    return workspaces.flatMap((workspace) => {
-      const file = fileIn(workspace);
-      if (isSameFile(sides, file)) return [];
-      const known = new Set(readOr(sides.before, file, parse).map((each) => nameOf(each).join('\0')));
-      const fresh = readOr(sides.after, file, parse).filter((each) => !known.has(nameOf(each).join('\0')));
-      return fresh.map((each) => ({ ...each, workspace }));
-    });
-  }
-  const findings = added(parseAccepted, ({ code, path: name, isLocal }) => [code, name, String(isLocal)]);
-  const differences = added(
-    (text, file) => parseTeamSettings(text, file).differences,
-    ({ tool, entry }) => [tool, entry],
-  );
-  return {
-    accepted: findings.map(({ code, path: name, reason, workspace }) => ({
-      code,
-      path: relativeName(path.join(workspace, name), sides.root) || '.',
-      reason: maskText(reason),
-    })),
-    differences: differences.map(({ tool, entry, reason }) => ({ tool, entry, reason: maskText(reason) })),
-    unread: workspaces.map(fileIn).flatMap((file) => {
-      const fault = faultIn(sides.after, file);
-      return fault ? `${file} cannot be read, so it accepts nothing. ${fault}` : [];
-    }),
-  };
-}
 
 /** A file of instructions is more than a copy where its author's own text changed too. */
 function isOnlyExported({ before, after, root }: Sides, { path: name }: Change): boolean {
