@@ -5,6 +5,7 @@ import { sortDiagnostics } from '../protocol/merge.ts';
 import type { Resolution } from '../protocol/resolve.ts';
 import { findContentProblems, uninspected } from './content/problems.ts';
 import type { Inspection } from './inspect-tools.ts';
+import { notChecked } from './not-checked.ts';
 import type { InspectOptions } from './options.ts';
 import { mayHaveTools } from './presence.ts';
 import type { ToolProblem } from './problems.ts';
@@ -26,14 +27,13 @@ async function checkTools(
   options: InspectOptions,
   { scan }: Resolution,
 ): Promise<Pick<Findings, 'inspection' | 'ofTools'>> {
-  const loadProblems = () => import('./problems.ts');
   try {
     // The quick test asks ripgrep, which reads more than the repository.
     if (!options.isAlone && !(await mayHaveTools(options, scan))) return { ofTools: [] };
     const inspection = await (await import('./inspect-tools.ts')).inspectTools({ ...options, onlyPresent: true });
-    return { inspection, ofTools: (await loadProblems()).findToolProblems(inspection) };
+    return { inspection, ofTools: (await import('./problems.ts')).findToolProblems(inspection) };
   } catch (error) {
-    const diagnostic = (await loadProblems()).notChecked(error, { layer: 'workspace', path: options.cwd });
+    const diagnostic = notChecked(error, { layer: 'workspace', path: options.cwd });
     return { ofTools: [{ diagnostic, isFixGlobal: false }] };
   }
 }

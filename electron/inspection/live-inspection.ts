@@ -17,8 +17,9 @@ import { type Content, findContentProblems } from './content/problems.ts';
 import { Dependencies, revisionAt, type Staleness } from './dependencies.ts';
 import { type Inspection, inspectTools } from './inspect-tools.ts';
 import { listRepository, type RepositoryListing } from './list-repository.ts';
+import { notChecked } from './not-checked.ts';
 import type { InspectOptions } from './options.ts';
-import { findToolProblems, notChecked } from './problems.ts';
+import { findToolProblems } from './problems.ts';
 import { type NamedFile, namedFilesOf } from './shown-files.ts';
 import { startFoldersOf, toWindowTool } from './window-view.ts';
 

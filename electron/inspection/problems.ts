@@ -1,8 +1,7 @@
 // This file decides which of the tools' answers are worth a warning. Only a tool that is present gets any.
 import { basename, dirname } from 'node:path';
 import { listOf } from '../../shared/count.ts';
-import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
-import { messageOf } from '../../shared/errors.ts';
+import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { isInUse, type LoadingToolId, TOOL_NAMES } from '../../shared/loading.ts';
 import type { DiagnosticCode, Severity } from '../../shared/vocabulary.ts';
 import { diagnostic } from '../base/diagnostics.ts';
@@ -174,10 +173,4 @@ export function findToolProblems(inspection: Inspection): ToolProblem[] {
     const isFixGlobal = fix !== undefined && layerOf(fix.path, inspection) === 'global';
     return { diagnostic: { ...found, tools, ...(fix && { fix: fix.title }) }, fix, isFixGlobal };
   });
-}
-
-/** A failed inspection must neither pass for a clean one nor keep Dotdeck's own problems from being shown. */
-export function notChecked(error: unknown, source: Source): Diagnostic {
-  const message = `Dotdeck could not work out what other tools load here. ${messageOf(error)}`;
-  return diagnostic('warning', 'tools_not_checked', message, source);
 }

@@ -9,6 +9,7 @@ import type { InspectionView, ToolStart } from '../../shared/inspection.ts';
 import { realPathOf } from '../fs/follow-links.ts';
 import type { Inspection } from '../inspection/inspect-tools.ts';
 import type { LiveInspection } from '../inspection/live-inspection.ts';
+import { notChecked } from '../inspection/not-checked.ts';
 import type { InspectOptions } from '../inspection/options.ts';
 import { inspectOptionsOf } from '../inspection/options.ts';
 import type { AlsoTools } from '../inspection/window-view.ts';
@@ -44,6 +45,8 @@ export class WorkspaceTools extends EventEmitter<Events> {
   };
   #error: Error | undefined;
   #running: { live: LiveInspection<AuditStudy>; options: InspectOptions } | undefined;
+  /** This says why no inspection has started, as when Dotdeck's own files were replaced while it ran. */
+  #startFailure: Diagnostic[] = [];
   #isFollowing = false;
   readonly #closing = new AbortController();
 
@@ -61,7 +64,7 @@ export class WorkspaceTools extends EventEmitter<Events> {
   }
 
   get diagnostics(): Diagnostic[] {
-    return this.#running?.live.diagnostics ?? [];
+    return this.#running?.live.diagnostics ?? this.#startFailure;
   }
 
   /** This is the last inspection for the default start, if one has been made. */
@@ -71,12 +74,23 @@ export class WorkspaceTools extends EventEmitter<Events> {
 
   /** The inspection starts, and then follows the disk. Its failures are among the `diagnostics`. */
   follow(): void {
-    // A workspace that cannot be read says so itself.
-    this.#live().catch((error) => error instanceof DotdeckError || warnOfFailure(error));
+    this.#live().catch((error) => {
+      // A workspace that cannot be read says so itself.
+      const config = this.#workspace.state.activation?.resolution.config;
+      if (error instanceof DotdeckError) return;
+      warnOfFailure(error);
+      if (!config) return;
+      const { workspace, userHome } = config;
+      this.#startFailure = [
+        notChecked(error, { layer: workspace ? 'workspace' : 'global', path: workspace ?? userHome }),
+      ];
+      this.emit('problems');
+    });
   }
 
-  /** An inspection that has started looks at everything again. */
+  /** An inspection that has started looks at everything again, and one that could not start is tried again. */
   async refresh(): Promise<void> {
+    if (!this.#running && this.#startFailure.length > 0) this.follow();
     await this.#running?.live.refresh();
   }
 

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { startFeeds } from '../../electron/desktop/feed.ts';
 import { MAX_SPARE_FOLDERS } from '../../electron/inspection/dependencies.ts';
 import { LiveInspection } from '../../electron/inspection/live-inspection.ts';
@@ -38,6 +38,21 @@ function show(world, id = world.ws, host = scratchHost(world)) {
     shows: (...expected) => eventually(async () => expect(await paths()).toEqual(expected)),
   };
 }
+
+test('an inspection that cannot start does not pass for a clean one, and a refresh tries it again', async () => {
+  const world = scratchWorld({ ...REPOSITORY, 'ws/GEMINI.md': 'Be\u200b brief.' });
+  const { host, tools, feed, sent } = show(world);
+  vi.spyOn(host.services.environment, 'ofShell').mockImplementation(() => {
+    throw new Error('A part of Dotdeck is gone.');
+  });
+  const added = () => sent.findLast(({ diagnostics }) => diagnostics)?.diagnostics.added;
+  const shows = (code) => eventually(() => expect(added()).toMatchObject([{ code }]));
+  await feed.snapshot();
+  await shows('tools_not_checked');
+  vi.restoreAllMocks();
+  await tools.refresh();
+  await shows('invisible_text');
+});
 
 test('a tool that is not present has entries only when it is asked for', async () => {
   const world = scratchWorld({ 'ws/CLAUDE.md': 'Be brief.' });
