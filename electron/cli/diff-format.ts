@@ -177,8 +177,8 @@ function sectionsOf(report: Report, quote: Quote): Section[] {
     },
     {
       title: 'Tokens in every request',
-      items: tokens.map(({ tool, before, after }) => [
-        `${toolName(tool)}: ${signed(after - before)} (${withCommas(before)} → ${withCommas(after)})`,
+      items: [...Map.groupBy(tokens, ({ before, after }) => after - before)].map(([change, group]) => [
+        `${signed(change)} for ${listOf(group.map(({ tool, after }) => `${toolName(tool)} (now ${withCommas(after)})`))}`,
       ]),
       note: "These are estimates, and servers' tools are not counted.",
     },

@@ -1,7 +1,7 @@
 // This file compares what the agents get from the working tree with what they got from a revision.
 
 import path from 'node:path';
-import { LOADING_TOOL_IDS, TOOL_NAMES, VIEWED_TOOL_IDS, type ViewedToolId } from '../../shared/loading.ts';
+import { TOOL_NAMES, VIEWED_TOOL_IDS, type ViewedToolId } from '../../shared/loading.ts';
 import { compareText } from '../../shared/order.ts';
 import { memoize, unique } from '../base/collections.ts';
 import { isInside } from '../fs/confinement.ts';
@@ -105,8 +105,8 @@ export async function compareWith(...call: Parameters<typeof sidesOf>): Promise<
   const changes = finder.find().filter(isForAgents).sort(inReadingOrder);
   const workspaces = unique([...is, ...was].flatMap(({ config }) => config.workspace ?? []));
   markCopies(sides, workspaces, changes);
-  // A repository that has only the files which all tools share is for any of them.
-  const tokens = (present.length > 0 ? present : LOADING_TOOL_IDS).flatMap((tool) => {
+  // A colleague may use a tool that needs no file of its own, as Codex does not, so no tool is left out.
+  const tokens = unique([...present, ...VIEWED_TOOL_IDS]).flatMap((tool) => {
     const [was, is] = [before.totals[tool], after.totals[tool]];
     return was === undefined || is === undefined || was === is ? [] : { tool, before: was, after: is };
   });

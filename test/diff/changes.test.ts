@@ -339,12 +339,14 @@ test('a new run says when it runs, who asks, and what to look at', async () => {
   ]);
 });
 
-test('tokens are given for the tools that are present and changed', async () => {
+test('tokens are given for each tool whose total changed, also one that has no file of its own', async () => {
   const { tokens } = await reportOf(
     { 'CLAUDE.md': 'Be brief.\n', 'GEMINI.md': 'Be brief.\n', 'AGENTS.md': 'Ours\n' },
-    { 'CLAUDE.md': 'Be brief.\n'.repeat(50) },
+    { 'AGENTS.md': 'Be brief.\n'.repeat(50) },
   );
-  expect(tokens.map(({ tool, before, after }) => [tool, after - before > 100])).toEqual([['claude-code', true]]);
+  const grown = tokens.flatMap(({ tool, before, after }) => (after - before > 100 ? tool : []));
+  expect(grown).toEqual(['codex', 'opencode', 'cursor', 'vscode', 'dotdeck']);
+  expect(tokens).toHaveLength(grown.length);
 });
 
 test('only new acceptances are listed, and a file of no entry is named', async () => {
