@@ -1,12 +1,11 @@
 // `check` gathers the findings, marks the accepted ones, and prints them in the format that was asked for.
-import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { joinSameFaults, shownSeverity } from '../../shared/problem-groups.ts';
 import { ConfigError } from '../config/config.ts';
 import { isInside } from '../fs/confinement.ts';
 import { withAccepted } from '../inspection/accepted/index.ts';
 import { NotingDisk } from '../inspection/content/noting-disk.ts';
 import { type Findings, findingsOf } from '../inspection/findings.ts';
-import { maskTokensInProse } from '../secrets/prose-tokens.ts';
+import { maskDiagnostic } from '../protocol/manifest.ts';
 import { type Report, reportOf } from './check-report.ts';
 import { printText } from './check-text.ts';
 import { resolveFor } from './common-options.ts';
@@ -62,14 +61,6 @@ async function gather(options: CheckOptions): Promise<Findings> {
   return findingsOf(resolution, inspectOptionsFor(resolution.config, options));
 }
 
-/** Any finding may quote a name or a value that holds a token, and this output ends in public logs. */
-const withoutTokens = ({ fix, replace, ...finding }: Diagnostic): Diagnostic => ({
-  ...finding,
-  message: maskTokensInProse(finding.message),
-  ...(fix && { fix: maskTokensInProse(fix) }),
-  ...(replace && { replace: { from: maskTokensInProse(replace.from), to: maskTokensInProse(replace.to) } }),
-});
-
 export async function check(given: CheckOptions): Promise<number> {
   const options = given.dryRun && given.accept === undefined ? { ...given, fix: true } : given;
   checkCall(options);
@@ -82,7 +73,7 @@ export async function check(given: CheckOptions): Promise<number> {
     await (await import('./accept.ts')).accept(wanted, findings.resolution, options);
     return check({ ...options, accept: undefined, only: undefined, dryRun: false });
   }
-  const diagnostics = wanted.map(withoutTokens);
+  const diagnostics = wanted.map(maskDiagnostic);
   const open = diagnostics.filter(({ accepted }) => !accepted);
   if (options.json) printJson(options.verbose ? diagnostics : open);
   else await FORMATS[options.format ?? 'text'](reportOf({ ...findings, diagnostics }, options));

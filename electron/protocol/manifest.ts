@@ -1,10 +1,25 @@
+import type { Diagnostic, Source } from '../../shared/diagnostics.ts';
 import type { Entry, Manifest, Root } from '../../shared/manifest.ts';
-import { copyMasker, maskParameters } from '../secrets/masking.ts';
+import { copyMasker, mapStrings, maskParameters } from '../secrets/masking.ts';
+import { maskFoundTokens, maskTokensInProse } from '../secrets/prose-tokens.ts';
 import type { ResolvedEntry } from './entry.ts';
 import { maskedFields } from './kinds/index.ts';
 import { maskModel } from './kinds/model-preset.ts';
 import { composePrompt } from './merge.ts';
 import type { Resolution } from './resolve.ts';
+
+/** A token in the user's own prose is not flagged, and a stored manifest must give their prompt back whole. */
+const maskProse = <T>(value: T, { layer }: Source) =>
+  layer === 'workspace' ? mapStrings(value, maskFoundTokens) : value;
+
+/** Any diagnostic may quote a name or a value that holds a token, and may end in a public log. */
+export function maskDiagnostic(diagnostic: Diagnostic): Diagnostic {
+  const { message, fix, replace } = diagnostic;
+  return {
+    ...diagnostic,
+    ...mapStrings({ message, ...(fix && { fix }), ...(replace && { replace }) }, maskTokensInProse),
+  };
+}
 
 export function toEntry(entry: ResolvedEntry): Entry {
   const { kind, id, spelling, key, status, shadowedBy, disabledBy, source, extra } = entry;
@@ -17,7 +32,7 @@ export function toEntry(entry: ResolvedEntry): Entry {
     shadowedBy,
     ...(disabledBy && { disabledBy }),
     source,
-    fields: maskedFields(entry),
+    fields: maskProse(maskedFields(entry), source),
     ...(extra && { extra: maskParameters(extra) }),
   } as Entry;
 }
@@ -40,10 +55,12 @@ export function toManifest(resolution: Resolution): Manifest {
     protocolEnabled: config.protocol.enabled,
     roots: toRoots(resolution),
     entries: entries.map(toEntry).map((entry) => ({ ...entry, fields: maskCopies(entry.fields) }) as Entry),
-    prompt: maskCopies(composePrompt(promptParts)),
+    prompt: maskCopies(
+      composePrompt(promptParts.map((part) => ({ ...part, text: maskProse(part.text, part.source) }))),
+    ),
     model: model && maskModel(model),
     delegation: config.delegation,
     delegates,
-    diagnostics,
+    diagnostics: diagnostics.map(maskDiagnostic),
   };
 }

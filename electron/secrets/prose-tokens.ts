@@ -55,9 +55,9 @@ function isExample({ start, end, name }: Span, line: string): boolean {
 export const maskTokensInProse = (text: string) =>
   nextRun(text, 0) === -1 ? text : maskSpans(text, mergeSpans(findShapes(text)));
 
-/** The result has the offset of each token, and of each private key, in order and up to the `limit`. */
-export function findTokensInProse(text: string, limit: number): number[] {
-  const found: number[] = [];
+/** The result has each token and each private key, in order and up to the `limit`. */
+export function findTokensInProse(text: string, limit = Number.POSITIVE_INFINITY): Span[] {
+  const found: Span[] = [];
   let at = nextRun(text, 0);
   if (at === -1) return found;
   const keys = findKeyBlocks(text).filter(({ lines }) => lines.some(({ start, end }) => end - start >= 32));
@@ -69,9 +69,12 @@ export function findTokensInProse(text: string, limit: number): number[] {
     const line = text.slice(start, end).replace(/(?<=^|\s)__?/g, (marks) => ' '.repeat(marks.length));
     for (const span of mergeSpans(findShapes(line)))
       if (found.length < limit && !isInKey(start + span.start) && !isExample(span, line))
-        found.push(start + span.start);
+        found.push({ ...span, start: start + span.start, end: start + span.end });
     at = nextRun(text, end);
   }
   const whole = keys.filter(({ start, end }) => !/\.\.\.|…/.test(text.slice(start, end + 4)));
-  return [...found, ...whole.map(({ start }) => start)].sort((a, b) => a - b).slice(0, limit);
+  return mergeSpans([...found, ...whole.map(({ start, end }) => ({ start, end, name: '' }))]).slice(0, limit);
 }
+
+/** Only what `check` flags is masked, so a text's examples stay. */
+export const maskFoundTokens = (text: string) => maskSpans(text, findTokensInProse(text));

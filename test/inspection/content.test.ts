@@ -99,6 +99,7 @@ test.each([
   ['- Examples: [examples](examples.md)', 'examples.md'],
   ['The steps are written in [steps](steps.md).', 'steps.md'],
   ['Write it according to [the style](style.md).', 'style.md'],
+  ['Read [the design](docs/design.md).', 'docs/design.md'],
   ['Create a page with [the layout](layout.md).', 'layout.md'],
   [`### scripts/fill.py\n\n${fenced('fill --all', 'bash')}`, 'scripts/fill.py'],
   ['Copy `assets/form.txt` to the project.', 'assets/form.txt'],
@@ -116,6 +117,7 @@ test.each([
   'Write the result to `${CLAUDE_SKILL_DIR}/result.json`.',
   'Write the result to `.agents/skills/tidy/references/result.md`.',
   'Create these files:\n\n- `references/one.md`\n- `scripts/two.py`',
+  'Create a changelog: [log](log.md)',
   'Create [notes](notes.md) and [a plan](plan.md).',
   'Create a helper script `scripts/gen.py`.',
   'Save the results from the run to [a page](results.md).',
@@ -134,13 +136,14 @@ test.each([
   '<!-- See references/old.md -->',
   fenced('See [the forms](references/forms.md).', 'markdown'),
   fenced('python scripts/deploy.py', 'bash'),
-  'Run `scripts/build.sh`, and read [the design](docs/design.md), [the source](src/main.ts) and [this](../../../NOTES.md).',
+  'Run `scripts/build.sh`, and read [the manual](docs/manual.md), [the source](src/main.ts) and [this](../../../NOTES.md).',
   "The `other` skill's `references/shared.md` has the list.",
   'Read `references/local.md`.',
 ])('%j is no broken link', async (body) => {
   const files = {
     'ws/.gitignore': 'local.md\n',
     'ws/scripts/build.sh': '',
+    'ws/docs/manual.md': '',
     'ws/.agents/skills/other/SKILL.md': tidy(),
     'ws/.agents/skills/other/references/shared.md': '',
     [`${SKILL}/SKILL.md`]: tidy(body),
@@ -252,6 +255,18 @@ test.each(['--json', '--format=text', '--format=github', '--format=sarif'])(
     expect((stdout + stderr).toLowerCase()).not.toContain(TOKEN.slice(4).toLowerCase());
   },
 );
+
+test.each([[[]], [['--json']]])('inspect %s masks the tokens that check flags, and leaves examples', async (flags) => {
+  const world = scratchWorld({
+    ...GIT,
+    'ws/.agents/agents.md': `Use ${TOKEN} here. A key looks like AKIAIOSFODNN7EXAMPLE.`,
+    'ws/.agents/agents/helper/agent.md': markdown(`description: Helps\nmodel: ${TOKEN}`, `Send ${TOKEN}.`),
+    [`${SKILL}/SKILL.md`]: markdown(`name: tidy\ndescription: Tidies up with ${TOKEN}`),
+  });
+  const { stdout } = await world.run(['inspect', ...flags]);
+  expect(stdout).toContain('Use *** here. A key looks like AKIAIOSFODNN7EXAMPLE.');
+  expect(stdout.toLowerCase()).not.toContain(TOKEN.slice(4).toLowerCase());
+});
 
 test("the invisible characters of a skill's page are removed, and its other bytes stay", async () => {
   const world = scratchWorld({

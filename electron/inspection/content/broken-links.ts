@@ -46,7 +46,7 @@ function spellingOf(file: string, top: string, files: Files): string | undefined
 }
 
 /** The mention is of a file that the skill should hold, and not of one in the project that it works on. */
-function isOwn({ form, target }: Mention, isMain: boolean, folder: string, files: Files): boolean {
+function isOwn({ form, target }: Mention, isMain: boolean, { folder, project }: SkillPages, files: Files): boolean {
   const name = path.posix.normalize(target).replace(/^(?:\.\.\/)+/, '');
   const [first = ''] = name.split('/');
   const hasFolder = files.isFolder(path.join(folder, first));
@@ -66,6 +66,8 @@ function isOwn({ form, target }: Mention, isMain: boolean, folder: string, files
       );
     case 'link':
       if (hasFolder || RESOURCE_FOLDER.test(first)) return true;
+      // A project's own docs are looked for next, but those that a global skill means cannot be.
+      if (isMain && project !== null && /^docs?$/i.test(first)) return true;
       return !OF_A_PROJECT.test(name) && (isMain || /\.md$/i.test(name));
   }
 }
@@ -136,7 +138,7 @@ export function brokenLinksOf(skill: SkillPages, files: Files, onFound: (file: s
       if (found || excuse || made.has(keyOf(mention))) return [];
       const other = spellings.find(Boolean);
       if (!other) {
-        if (!isOwn(mention, index === 0, folder, files)) return [];
+        if (!isOwn(mention, index === 0, skill, files)) return [];
         if (form !== 'variable' && form !== 'rooted' && isElsewhere(mention, about(page), skill, files)) return [];
         if (form !== 'link' && !mention.isPointedAt && about(pages[0]?.path).teachesSkills) return [];
       }

@@ -51,7 +51,7 @@ const WRITES =
 /** These words may stand between such a verb and the file that it makes. */
 const MADE = /^(?:.*\b(?:to|in|into|as|at|under|called|named)\b)?(?:\W|\b(?:an?|the|new|empty|file|script|it)\b)*$/i;
 /** So may a few words that say what kind of file it is. */
-const NEW_FILE = /^ an? (?:(?!for|with|by|like)[\w-]+ ){0,3}(?:file|script|page|document)\W*$/i;
+const NEW_FILE = /^ an? (?:(?!for|with|by|like)[\w-]+ ){0,3}(?:file|script|page|document|[\w-]+:)\W*$/i;
 /** The path is where the result goes, whatever else the clause names. */
 const DESTINATION = /(?<!\b(?:refer\w*|according|similar|conform\w*|go|link\w*)) (?:to|into)(?: the file)?\W*$/i;
 const READS =

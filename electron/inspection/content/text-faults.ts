@@ -23,7 +23,7 @@ export function faultsIn(text: string): ContentFault[] {
   const faults: ContentFault[] = [];
   for (const line of conflictLinesIn(text).slice(0, MAX_OF_A_KIND))
     faults.push({ code: 'conflict_marker', message: CONFLICT, line, column: 1 });
-  const tokens = findTokensInProse(text, MAX_OF_A_KIND);
+  const tokens = findTokensInProse(text, MAX_OF_A_KIND).map(({ start }) => start);
   for (const at of tokens.length > 0 ? tokens.map(positionsIn(text)) : [])
     faults.push({ code: 'literal_secret', message: TOKEN, ...at });
   const hidden = describeHiddenText(text);
