@@ -50,9 +50,10 @@ function findPackages({ files, start }: Inspection): { packages: string[]; passe
  */
 async function findUnseenCuts(inspection: Inspection, options: InspectOptions): Promise<Diagnostic[]> {
   const hasShared = inspection.agentFiles.some(({ kind, owner }) => kind === 'instructions' && !owner);
-  if (!hasShared || inspection.hasTeamTools || inspection.tools.codex) return [];
-  const asked = await inspectTools({ ...options, only: ['codex'], earlier: inspection.files });
-  asked.tools.codex.isPresent = true;
+  const tool = 'codex';
+  if (!hasShared || inspection.hasTeamTools || inspection.tools[tool]) return [];
+  const asked = await inspectTools({ ...options, only: [tool], earlier: inspection.files });
+  asked.tools[tool].isPresent = true;
   // Only someone who has Codex is offered the fix.
   return findToolProblems(asked).flatMap(({ diagnostic: { fix: _, ...found } }) =>
     found.code === 'instructions_cut' ? found : [],

@@ -4,18 +4,14 @@ import { listOf } from '../../shared/count.ts';
 import type { Missing, MissingPlace } from '../../shared/doctor.ts';
 import { describeEntry, namesOfTools } from '../../shared/doctor-words.ts';
 import { Button } from '../components/Button.tsx';
-import { ListBox } from '../components/ListBox.tsx';
 import { RevealedText } from '../components/RevealedText.tsx';
 import { FileBar, SourceView } from '../components/SourceView.tsx';
 import { LayerTag, PathLabel, SeverityIcon } from '../components/Tags.tsx';
 import { useShortPath } from '../state/app.ts';
 import { showView } from '../state/navigation.ts';
 import { useSource } from '../state/source.ts';
+import { Places } from './Places.tsx';
 import './ProblemDetail.css';
-
-const PLACE_HEIGHT = 26;
-/** Half a row shows that the list goes on. */
-const PLACES_IN_SIGHT = 5.5;
 
 const TITLES: Record<Missing['kind'], string> = {
   command: 'Missing command',
@@ -74,25 +70,14 @@ export function MissingDetail({ missing }: { missing: Missing }) {
           </div>
         )}
       </div>
-      {places.length > 1 && (
-        <div className="problem-places" style={{ height: Math.min(places.length, PLACES_IN_SIGHT) * PLACE_HEIGHT }}>
-          <ListBox
-            label="Places"
-            rows={places}
-            rowHeight={PLACE_HEIGHT}
-            rowClass="inline"
-            activeIndex={index}
-            onActivate={(each) => choose(places.indexOf(each))}
-          >
-            {({ path, line, entry }) => (
-              <>
-                <PathLabel path={path} line={line} />
-                <span className="missing-place number truncate">{entry?.id}</span>
-              </>
-            )}
-          </ListBox>
-        </div>
-      )}
+      <Places places={places} activeIndex={index} onActivate={(each) => choose(places.indexOf(each))}>
+        {({ path, line, entry }) => (
+          <>
+            <PathLabel path={path} line={line} />
+            <span className="missing-place number truncate">{entry?.id}</span>
+          </>
+        )}
+      </Places>
       {place.entry ? (
         <PlaceSource {...place} />
       ) : (

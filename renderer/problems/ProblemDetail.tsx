@@ -6,18 +6,14 @@ import { DIAGNOSTIC_CODES, type DiagnosticCode } from '../../shared/vocabulary.t
 import { Button } from '../components/Button.tsx';
 import { FixButton } from '../components/EditButtons.tsx';
 import { EmptyState } from '../components/Feedback.tsx';
-import { ListBox } from '../components/ListBox.tsx';
 import { FileBar, SourceView } from '../components/SourceView.tsx';
 import { LayerTag, PathLabel, SeverityIcon } from '../components/Tags.tsx';
 import { useShortPath } from '../state/app.ts';
 import { proposeEdit } from '../state/plans.ts';
 import { useSource } from '../state/source.ts';
 import { AcceptActions } from './AcceptActions.tsx';
+import { Places } from './Places.tsx';
 import './ProblemDetail.css';
-
-const PLACE_HEIGHT = 26;
-/** Half a row shows that the list goes on. */
-const PLACES_IN_SIGHT = 5.5;
 
 /** These problems are about something that was never opened, and each text says why its read is refused. */
 const NEVER_OPENED: Partial<Record<DiagnosticCode, string>> = {
@@ -48,24 +44,6 @@ interface ProblemDetailProps {
   /** The pane shows this one of the group's places. */
   problem: Diagnostic;
   onSelect: (problem: Diagnostic) => void;
-}
-
-function Places({ group, problem, onSelect }: ProblemDetailProps) {
-  const { places } = group;
-  return (
-    <div className="problem-places" style={{ height: Math.min(places.length, PLACES_IN_SIGHT) * PLACE_HEIGHT }}>
-      <ListBox
-        label="Places"
-        rows={places}
-        rowHeight={PLACE_HEIGHT}
-        rowClass="inline"
-        activeIndex={places.indexOf(problem)}
-        onActivate={onSelect}
-      >
-        {({ source }) => <PathLabel path={source.path} line={source.line} />}
-      </ListBox>
-    </div>
-  );
 }
 
 /** Fix all makes the fixes of the `notes`, though none of them is listed. */
@@ -117,7 +95,9 @@ export function ProblemDetail({
           </div>
         )}
       </div>
-      {group.places.length > 1 && <Places group={group} problem={problem} onSelect={onSelect} />}
+      <Places places={group.places} activeIndex={group.places.indexOf(problem)} onActivate={onSelect}>
+        {(place) => <PathLabel path={place.source.path} line={place.source.line} />}
+      </Places>
       <ProblemSource source={source} code={code} />
       <FileBar path={source.path} line={source.line} offersEdit={!(code in NEVER_OPENED) && code !== 'io_error'} />
     </>
