@@ -12,8 +12,9 @@ import { oneLine, paint, print, shellWord, withoutWorkflowCommands } from './ter
 const MOST_SINGLE_FIXES = 10;
 
 /** What can be fixed depends on the machine. The plain check of a folder does not look into the set-ups below it. */
-function pointToFixes({ findings: { diagnostics, resolution, packages = [] }, showPath }: Report): string[] {
-  const fixable = joinSameFaults(diagnostics.filter(({ accepted }) => !accepted)).filter(({ fix }) => fix);
+function pointToFixes({ findings: { diagnostics, resolution, packages = [] }, options, showPath }: Report): string[] {
+  const open = joinSameFaults(diagnostics.filter(({ accepted }) => !accepted));
+  const fixable = open.filter((each) => each.fix && (options.verbose || shownSeverity(each) !== 'info'));
   const folderOf = ({ source }: Diagnostic) =>
     showPath(packages.findLast((each) => isInside(source.path, each)) ?? resolution.config.workspace ?? '');
   return [...Map.groupBy(fixable, folderOf)].slice(0, MOST_SINGLE_FIXES).map(([folder, { length }]) => {

@@ -60,8 +60,8 @@ function asCode(text: string, most?: number): string {
 }
 
 const capital = (text: string) => text.replace(/^./, (letter) => letter.toUpperCase());
-const groupsOf = <T>(values: readonly T[], keyOf: (value: T) => unknown) =>
-  [...Map.groupBy(values, (value) => JSON.stringify(keyOf(value))).values()] as [T, ...T[]][];
+const groupsOf = <T>(values: readonly T[], keyOf: (value: T, index: number) => unknown) =>
+  [...Map.groupBy(values, (value, index) => JSON.stringify(keyOf(value, index))).values()] as [T, ...T[]][];
 
 function quoteSome(texts: readonly string[], quote: Quote): string {
   return listSome(
@@ -112,7 +112,7 @@ function runItems(runs: readonly Run[], quote: Quote): Item[] {
       `${what} ${when}, in ${places}`,
       ...(details.length > 0 ? [capital([...details.slice(0, MOST_DETAILS), ...more].join('; '))] : []),
       ...(asking ? [asking] : []),
-      ...cautions.map(({ message, script }) => `Caution: ${quote(message)}${script ? ` in ${quote(script)}` : ''}`),
+      ...cautions.map(({ message, script }) => `Caution${script ? `, in ${quote(script)}` : ''}: ${quote(message)}`),
     ];
   });
 }
@@ -155,6 +155,23 @@ function changeItem(group: [Change, ...Change[]], quote: Quote): Item {
   ];
 }
 
+/** A hook that newly runs has been told in full, so such hooks of one file share a line here. */
+function entryItems(report: Report, quote: Quote): Item[] {
+  const told = new Set(report.runs.map(({ path, text }) => `${path}\n${text}`));
+  const isTold = ({ kind, change, path, details: [command] }: Change) =>
+    kind === 'hook' && change !== 'removed' && command?.subjects.every((text) => told.has(`${path}\n${text}`));
+  const lineOf = (group: [Change, ...Change[]], index: number) =>
+    group.length === 1 && isTold(group[0]) ? [group[0].change, group[0].path] : index;
+  return groupsOf(changeGroups(report), lineOf).map(([first, ...others]): Item => {
+    if (others.length === 0) return changeItem(first, quote);
+    const ids = [first, ...others].map(([{ id }]) => id);
+    const [{ change, path }] = first;
+    return [
+      `${capital(change)} ${count(ids.length, 'hook')} in ${quote(path)}, as listed above: ${quoteSome(ids, quote)}`,
+    ];
+  });
+}
+
 /** The sections come in the order of their claim on a comment's space. */
 function sectionsOf(report: Report, quote: Quote): Section[] {
   const { runs, accepted, differences, tokens, examined } = report;
@@ -182,7 +199,7 @@ function sectionsOf(report: Report, quote: Quote): Section[] {
       ]),
       note: "These are estimates, and servers' tools are not counted.",
     },
-    { title: 'Entries', items: changeGroups(report).map((group) => changeItem(group, quote)) },
+    { title: 'Entries', items: entryItems(report, quote) },
     {
       title: 'Not examined',
       items: [

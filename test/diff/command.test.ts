@@ -47,6 +47,18 @@ test('a change exits 0 with paths from the root, and a wrong call exits 2', asyn
     expect(answer).toMatchObject({ code: 2, stdout: '' });
 });
 
+test('hooks that newly run are told once, and a removed one keeps its command', async () => {
+  const settings = '.claude/settings.json';
+  const stop = { json: { hooks: { Stop: [{ hooks: [{ type: 'command', command: 'make tidy' }] }] } } };
+  const world = changedWorld({ [settings]: stop }, { [settings]: startHooks('make one', 'make two') });
+  const text = asText(await compareWith(world.ws, 'HEAD'));
+  expect(text.match(/make \w+/g)).toEqual(['make one', 'make two', 'make tidy']);
+  expect(entryLines(text)).toEqual([
+    `- Added 2 hooks in ${settings}, as listed above: SessionStart`,
+    expect.stringMatching(/^- Removed hook Stop .* make tidy$/),
+  ]);
+});
+
 test('the copies of an export read as one line, but for one that was edited by hand', async () => {
   const rule = (body: string) => ({ '.agents/rules/api.md': markdown('globs: src/**', body) });
   const world = changedWorld(rule('One'));
@@ -116,7 +128,8 @@ test('a very large change fits a comment, and keeps what runs', async () => {
   expect(Buffer.byteLength(comment)).toBeLessThanOrEqual(60_000);
   for (const command of commands) expect(comment).toContain(`- New: \`${command}\``);
   const cut = Number(/\*\*(\d+) more did not fit/.exec(comment)?.[1]);
-  expect(cut + (comment.match(/^- Added /gm)?.length ?? 0)).toBe(340);
+  expect(cut + (comment.match(/^- Added /gm)?.length ?? 0)).toBe(301);
+  expect(comment).toContain('- Added 40 hooks in');
   expect(comment.match(/<details>/g)).toHaveLength(2);
   expect(comment).toContain('Tokens in every request');
 });

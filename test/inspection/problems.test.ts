@@ -172,3 +172,15 @@ test('a file that was not opened is a note', async () => {
   const problems = await problemsIn({ 'notes.md': 'Private.', 'ws/CLAUDE.md': { link: '/notes.md' } });
   expect(problems).toMatchObject([{ severity: 'info', code: 'not_examined', place: 'CLAUDE.md:1' }]);
 });
+
+test.each(['.agents/skills/react', 'test/fixtures/shop'])('a long AGENTS.md in %s is no warning', async (folder) => {
+  const world = scratchWorld({
+    ...HOMES.codex,
+    'ws/.git/HEAD': 'ref: refs/heads/main\n',
+    'ws/.agents/skills/react/SKILL.md': named('react'),
+    [`ws/${folder}/AGENTS.md`]: lines(400),
+    'ws/src/AGENTS.md': lines(400),
+  });
+  const cut = (await world.json('check')).filter(({ code }) => code === 'instructions_cut');
+  expect(cut.map(({ source }) => source.path)).toEqual([world.path('ws/src/AGENTS.md')]);
+});

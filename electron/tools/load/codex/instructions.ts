@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { count, withCommas } from '../../../../shared/count.ts';
 import { listAt } from '../../formats/keys.ts';
+import { isSampleFolderName } from '../agent-names.ts';
 import { agentFoldersBelow, foldersDownTo, shownPath } from '../folders.ts';
 import type { LoadedEntry, ToolFix } from '../loader.ts';
 import { textAt } from '../values.ts';
@@ -177,7 +178,11 @@ function reportCutsBelow(room: number, context: Context): void {
     const isApart = between.some((each) =>
       ['.git', '.codex/config.toml'].some((name) => files.exists(path.join(each, name))),
     );
-    if (!file || isApart) continue;
+    // Nobody works in an installed skill or a sample, though such a folder may hold a long AGENTS.md.
+    const isNoPackage = between.some(
+      (each) => isSampleFolderName(path.basename(each)) || files.isFile(path.join(each, 'SKILL.md')),
+    );
+    if (!file || isApart || isNoPackage) continue;
     const left = between.slice(0, -1).reduce((sum, each) => sum - bytesOf(fileIn(each)).length, room);
     const bytes = bytesOf(file);
     if (left <= 0 || isBlank(bytes.subarray(left).toString())) continue;
