@@ -49,7 +49,8 @@ test('a process is alive only under its own start time, and not as a zombie', as
 
 test('ending asks first', async () => {
   const { shell, rows } = setUp();
-  const { child, exited, end } = await shell('trap "exit 7" TERM; echo 1; while :; do sleep 1; done');
+  // A trap interrupts `wait`, but is put off until a command in the foreground has ended.
+  const { child, exited, end } = await shell('trap "exit 7" TERM; sleep 60 & echo 1; wait');
   await firstNumber(child.stdout);
   expect(rows()).toMatchObject([{ pid: child.pid, owner_pid: process.pid }]);
   await end();
