@@ -17,3 +17,7 @@ export function listSome(names: readonly string[], most: number): string {
 export function withCommas(number: number): string {
   return String(number).replace(/(?<!\.\d*)\B(?=(\d{3})+(?!\d))/g, ',');
 }
+
+export function capitalize(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}

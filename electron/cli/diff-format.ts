@@ -3,7 +3,7 @@
 
 import { GATE_PHRASES, isRuleList } from '../../shared/audit-text.ts';
 import { ASKS } from '../../shared/audit-words.ts';
-import { count, listOf, listSome, withCommas } from '../../shared/count.ts';
+import { capitalize, count, listOf, listSome, withCommas } from '../../shared/count.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { LOADED_KINDS } from '../../shared/loading.ts';
 import { unique } from '../base/collections.ts';
@@ -59,7 +59,6 @@ function asCode(text: string, most?: number): string {
   return fence.length > 1 ? `${fence} ${line} ${fence}` : `\`${line}\``;
 }
 
-const capital = (text: string) => text.replace(/^./, (letter) => letter.toUpperCase());
 const groupsOf = <T>(values: readonly T[], keyOf: (value: T, index: number) => unknown) =>
   [...Map.groupBy(values, (value, index) => JSON.stringify(keyOf(value, index))).values()] as [T, ...T[]][];
 
@@ -110,7 +109,7 @@ function runItems(runs: readonly Run[], quote: Quote): Item[] {
     return [
       `${change === 'added' ? 'New' : 'Changed'}${names}: ${quote(isRuleList({ kind }) ? text.replaceAll('\n', ', ') : text, MOST_IN_COMMAND)}`,
       `${what} ${when}, in ${places}`,
-      ...(details.length > 0 ? [capital([...details.slice(0, MOST_DETAILS), ...more].join('; '))] : []),
+      ...(details.length > 0 ? [capitalize([...details.slice(0, MOST_DETAILS), ...more].join('; '))] : []),
       ...(asking ? [asking] : []),
       ...cautions.map(({ message, script }) => `Caution${script ? `, in ${quote(script)}` : ''}: ${quote(message)}`),
     ];
@@ -151,7 +150,7 @@ function changeItem(group: [Change, ...Change[]], quote: Quote): Item {
   ];
   const rest = describeDetails(parts, quote).join('; ');
   return [
-    `${capital(verbOf(first))} ${noun} ${name}${movedFrom ? `, from ${quote(movedFrom)}` : ''} (${tools})${rest && `: ${rest}`}`,
+    `${capitalize(verbOf(first))} ${noun} ${name}${movedFrom ? `, from ${quote(movedFrom)}` : ''} (${tools})${rest && `: ${rest}`}`,
   ];
 }
 
@@ -167,7 +166,7 @@ function entryItems(report: Report, quote: Quote): Item[] {
     const ids = [first, ...others].map(([{ id }]) => id);
     const [{ change, path }] = first;
     return [
-      `${capital(change)} ${count(ids.length, 'hook')} in ${quote(path)}, as listed above: ${quoteSome(ids, quote)}`,
+      `${capitalize(change)} ${count(ids.length, 'hook')} in ${quote(path)}, as listed above: ${quoteSome(ids, quote)}`,
     ];
   });
 }

@@ -8,6 +8,7 @@ import { MAX_FILE_BYTES } from '../base/limits.ts';
 import { openUnlessDatabase } from '../fs/database-files.ts';
 import { entryOnDisk } from '../fs/follow-links.ts';
 import { untouchedTest } from '../fs/git-index.ts';
+import { READ_FLAGS } from '../fs/read.ts';
 import { askGitSync, type GitAnswer } from '../processes/git.ts';
 import { gitFailure } from './revision-name.ts';
 
@@ -19,7 +20,6 @@ export interface Blob {
 
 const MAX_COMPARED_BYTES = 256 * 2 ** 20;
 const MAX_BATCH = { files: 1024, bytes: 64 * 2 ** 20 };
-const READ_FLAGS = fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOFOLLOW;
 const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\noid sha256:([\da-f]{64})\nsize \d+\n$/;
 
 /** Git would give these bytes this ID, in a repository whose IDs are as long as `like`. */

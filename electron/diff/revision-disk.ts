@@ -1,8 +1,9 @@
 // A revision and the working tree are each shown to the readers as a disk, at the same paths.
-import fs, { type Dirent, type Stats } from 'node:fs';
+import fs, { type Stats } from 'node:fs';
 import path from 'node:path';
 import { isInside, isInsideAny } from '../fs/confinement.ts';
-import { entryOnDisk, linkFollower, type PathEntry } from '../fs/follow-links.ts';
+import { entryOnDisk, type PathEntry } from '../fs/follow-links.ts';
+import { describeEntry, followingLinks, systemError } from '../fs/overlay.ts';
 import { type Overlay, realFileSystem } from '../fs/read.ts';
 import type { RepositoryListing } from '../inspection/list-repository.ts';
 import { isAgentName } from '../tools/load/agent-names.ts';
@@ -16,15 +17,7 @@ interface View {
   childrenOf(realFolder: string): readonly TreeEntry[];
 }
 
-const systemError = (code: string | undefined) => Object.assign(new Error(code), { code });
-
-/** The readers ask no more than this of a `Dirent` or `Stats`. */
-const describe = ({ type, path: file }: TreeEntry) => ({
-  name: path.basename(file),
-  isFile: () => type === 'file',
-  isDirectory: () => type === 'folder',
-  isSymbolicLink: () => type === 'link',
-});
+const describe = ({ type, path: file }: TreeEntry) => describeEntry(path.basename(file), type);
 
 const bytesOf = (entry: ReturnType<View['at']>) =>
   typeof entry === 'object' && entry.type === 'file' ? entry.blobs.unlessOnDisk(entry) : undefined;
@@ -50,11 +43,8 @@ function overlayOf(view: View): Overlay {
     if (entry === undefined || entry === 'absent') return entry && { type: 'absent' };
     return entry.type === 'link' ? { type: 'link', target: entry.blobs.targetOf(entry) } : { type: entry.type };
   }
-  const follow = linkFollower((at) => plannedAt(at) ?? entryOnDisk(at));
 
-  function realpathSync(file: string): string {
-    const { realPath, errorCode } = follow(file);
-    if (realPath === null || errorCode) throw systemError(errorCode);
+  function spell(realPath: string): string {
     const entry = view.at(realPath);
     // On a disk that ignores letter case, the name may be spelt in another way.
     return typeof entry === 'object' ? entry.path : realFileSystem.realpathSync(realPath);
@@ -66,12 +56,10 @@ function overlayOf(view: View): Overlay {
     return entry ? statsOf(entry) : realFileSystem.lstatSync(at);
   }
 
+  const following = followingLinks((at) => plannedAt(at) ?? entryOnDisk(at), statsAt, spell);
   return {
+    ...following,
     plannedAt,
-    realpathSync,
-    // The separator makes a file in the place of the folder an error.
-    lstatSync: (file) => statsAt(path.join(realpathSync(path.dirname(file) + path.sep), path.basename(file))),
-    statSync: (file) => statsAt(realpathSync(file)),
     unsavedBytes: (realPath) => bytesOf(view.at(realPath)),
     openSync(file, flags) {
       const entry = view.at(file);
@@ -80,11 +68,11 @@ function overlayOf(view: View): Overlay {
       return fs.openSync(entry?.type === 'folder' ? path.parse(file).root : file, flags);
     },
     readdirSync(name, options) {
-      const folder = realpathSync(name + path.sep);
+      const folder = following.realpathSync(name + path.sep);
       const onDisk = view.addsToDisk(folder) ? realFileSystem.readdirSync(folder, options) : [];
       return [
         ...onDisk.filter((child) => view.at(path.join(folder, child.name)) === undefined),
-        ...view.childrenOf(folder).map((entry) => describe(entry) as Dirent),
+        ...view.childrenOf(folder).map(describe),
       ];
     },
   };

@@ -145,13 +145,12 @@ export async function examine({
   for (const link of links) {
     const found = machine.find(link);
     if (found.type !== 'absent') continue;
-    const depth = path.relative(found.cause, found.realPath).split(path.sep).filter(Boolean).length;
     const written = shownPath(found.realPath, start);
     lacks.push({
       kind: 'link',
       written,
       cause: found.cause,
-      depth,
+      depth: found.depth,
       entry: null,
       tools: toolsOfLink(link),
       source: sourceOf({ path: link }),

@@ -1,6 +1,7 @@
 // This class says what is on this machine. It starts nothing, asks no other machine, and opens only the first line of a script.
 import fs from 'node:fs';
 import path from 'node:path';
+import { MAX_PATH_LENGTH } from '../base/limits.ts';
 import { isInside } from '../fs/confinement.ts';
 import { openUnlessDatabase } from '../fs/database-files.ts';
 import { entryOnDisk, followLinks, type PathEntry } from '../fs/follow-links.ts';
@@ -9,17 +10,16 @@ import { findWindowsProgram } from '../processes/windows-programs.ts';
 import { UNKNOWN } from '../tools/launches/launch.ts';
 import { isPrivateFile } from '../tools/sensitive-files.ts';
 
-/** Of a path that is `absent`, `cause` is the outermost name that is not there. */
+/** Of a path that is `absent`, `cause` is the outermost name that is not there, `depth` folders above it. */
 export type Found =
   | { type: 'file' | 'folder'; realPath: string }
-  | { type: 'absent'; cause: string; realPath: string; isLink: boolean }
+  | { type: 'absent'; cause: string; depth: number; realPath: string; isLink: boolean }
   | { type: 'unknown'; why: string };
 
 /** Windows asks another machine about the first form, and an automounter about the others. */
 const ON_NETWORK = /^([\\/]{2}|\/(net|Network|afs)\/)/;
 const NETWORK = 'NETWORK';
 const REMOTE: Found = { type: 'unknown', why: 'is on another machine, which was not asked' };
-const MAX_PATH_LENGTH = 4096;
 const FIRST_LINE_BYTES = 256;
 
 export class Machine {
@@ -61,7 +61,11 @@ export class Machine {
       return { type: this.#entryAt(realPath).type === 'folder' ? 'folder' : 'file', realPath };
     const folder = followLinks(path.dirname(file), (each) => this.#entryAt(each)).realPath;
     const isLink = folder !== null && this.#entryAt(path.join(folder, path.basename(file))).type === 'link';
-    return { type: 'absent', cause: cause ?? file, realPath: realPath ?? file, isLink };
+    const depth = path
+      .relative(cause ?? file, realPath ?? file)
+      .split(path.sep)
+      .filter(Boolean).length;
+    return { type: 'absent', cause: cause ?? file, depth, realPath: realPath ?? file, isLink };
   }
 
   isExecutable(realPath: string): boolean {

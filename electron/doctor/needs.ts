@@ -106,7 +106,7 @@ export class Needs {
     else if (found.type === 'unknown') this.doubt(word, found.why);
     else if (found.type === 'absent') {
       const { cause, realPath, isLink } = found;
-      const depth = isLink ? 0 : path.relative(cause, realPath).split(path.sep).filter(Boolean).length;
+      const depth = isLink ? 0 : found.depth;
       this.#lack(word, {
         kind: 'path',
         cause: isLink ? realPath : cause,

@@ -35,7 +35,7 @@ export const realFileSystem: FileSystem = {
 };
 
 // A file can turn into a pipe or a link between being listed and being opened.
-const READ_FLAGS = nodeFs.constants.O_RDONLY | nodeFs.constants.O_NONBLOCK | nodeFs.constants.O_NOFOLLOW;
+export const READ_FLAGS = nodeFs.constants.O_RDONLY | nodeFs.constants.O_NONBLOCK | nodeFs.constants.O_NOFOLLOW;
 const utf8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 const buffer = Buffer.allocUnsafeSlow(MAX_FILE_BYTES);
 

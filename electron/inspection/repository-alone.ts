@@ -8,6 +8,7 @@ import { impliedDocument } from '../config/document.ts';
 import { hasName, realFolder, rootOf } from '../config/find-workspace.ts';
 import { isInside } from '../fs/confinement.ts';
 import { entryOnDisk, followWithin, type PathEntry } from '../fs/follow-links.ts';
+import { systemError } from '../fs/overlay.ts';
 import { userHomeOf } from '../fs/paths.ts';
 import { type FileSystem, type Overlay, readFolder, realFileSystem } from '../fs/read.ts';
 import { repositoryFilesOf } from '../fs/repository-files.ts';
@@ -58,8 +59,6 @@ function notInCloneTest(root: string, isPersonal: Hides): Hides {
   }
   return hides;
 }
-
-const systemError = (code: string) => Object.assign(new Error(code), { code });
 
 /** The disk ends at the root. A link that leaves it is refused, whether or not this machine has its target. */
 export function confinedDisk(root: string, hides: Hides, overlay?: Overlay): FileSystem {

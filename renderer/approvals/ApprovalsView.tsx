@@ -1,6 +1,7 @@
 import { ShieldCheck } from 'lucide-react';
 import { useMemo } from 'react';
 import type { ApprovalItem } from '../../shared/approvals.ts';
+import { capitalize } from '../../shared/count.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { APPROVAL_KINDS, KINDS, summarizeEntry } from '../../shared/kinds.ts';
 import type { Entry } from '../../shared/manifest.ts';
@@ -20,7 +21,7 @@ import { approvalName, waitingIn } from '../snapshot/approvals.ts';
 import { perform } from '../state/bridge.ts';
 import { review } from '../state/review.ts';
 import type { ViewProps } from '../state/workspace.ts';
-import { capitalize, formatNumber } from '../text/format.ts';
+import { formatNumber } from '../text/format.ts';
 import { AuditGroup } from './AuditGroup.tsx';
 import { DecisionLog } from './DecisionLog.tsx';
 import { PolicyNotice } from './PolicyNotice.tsx';

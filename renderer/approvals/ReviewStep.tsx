@@ -1,6 +1,7 @@
 import { Dialog } from 'radix-ui';
 import { useEffect, useRef, useState } from 'react';
 import type { Disclosure } from '../../shared/approvals.ts';
+import { capitalize } from '../../shared/count.ts';
 import { awaitsReview } from '../../shared/task-rules.ts';
 import { Button, ConsentButton } from '../components/Button.tsx';
 import { APPROVAL_BADGES } from '../components/badges.ts';
@@ -10,7 +11,6 @@ import { RevealedText } from '../components/RevealedText.tsx';
 import { LayerTag, StatusBadge } from '../components/Tags.tsx';
 import { approvalName } from '../snapshot/approvals.ts';
 import { request } from '../state/bridge.ts';
-import { capitalize } from '../text/format.ts';
 import { changedSkills } from './disclosures.ts';
 import { PolicyNotice } from './PolicyNotice.tsx';
 import { StepBody } from './StepBody.tsx';

@@ -1,5 +1,6 @@
 import { type ReactNode, useId, useState } from 'react';
 import { create } from 'zustand';
+import { capitalize } from '../../shared/count.ts';
 import type { WritableLayer } from '../../shared/editing.ts';
 import { type FormField, KIND_IDS, KINDS, type Kind } from '../../shared/kinds.ts';
 import { Button } from '../components/Button.tsx';
@@ -11,7 +12,6 @@ import { closePanel } from '../state/editing.ts';
 import { showView, useNavigation } from '../state/navigation.ts';
 import { proposeEdit } from '../state/plans.ts';
 import { useSnapshot } from '../state/workspace.ts';
-import { capitalize } from '../text/format.ts';
 import './CreateDialog.css';
 
 const KIND_OPTIONS = KIND_IDS.map((value) => ({ value, label: capitalize(KINDS[value].noun) }));

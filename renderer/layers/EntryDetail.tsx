@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { labelOf } from '../../shared/agent-names.ts';
+import { capitalize } from '../../shared/count.ts';
 import { explainEntry } from '../../shared/explain.ts';
 import { KINDS } from '../../shared/kinds.ts';
 import type { Entry, Root } from '../../shared/manifest.ts';
@@ -12,7 +13,6 @@ import { EntryStatusBadge, LayerTag, PathLabel } from '../components/Tags.tsx';
 import { type ApprovalEffects, sharesFile, shownStatus } from '../snapshot/entries.ts';
 import { useShortPath } from '../state/app.ts';
 import { useSource } from '../state/source.ts';
-import { capitalize } from '../text/format.ts';
 import { withoutCommonEnd } from '../text/paths.ts';
 import { AgentConfigBar, comparisonOf, SourceTab, TokenCount, UnknownTools } from './detail-parts.tsx';
 import { EntryActions } from './EntryActions.tsx';

@@ -1,7 +1,7 @@
 import { ShieldCheck, ShieldQuestionMark } from 'lucide-react';
+import { capitalize } from '../../shared/count.ts';
 import { describeCheckedAgainst, TOOL_NAMES } from '../../shared/loading.ts';
 import type { InspectedTool } from '../snapshot/tool-rows.ts';
-import { capitalize } from '../text/format.ts';
 import './ToolBar.css';
 
 interface ToolBarProps {

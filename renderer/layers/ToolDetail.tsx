@@ -1,5 +1,6 @@
 import { FileLock, Link2, Pencil } from 'lucide-react';
 import { type MouseEvent, type ReactNode, Suspense, useMemo, useState } from 'react';
+import { capitalize } from '../../shared/count.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { ToolEntry, ToolStart } from '../../shared/inspection.ts';
 import { isInUse, LOADED_KINDS, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
@@ -22,7 +23,7 @@ import { useShortPath } from '../state/app.ts';
 import { openEditor } from '../state/editing.ts';
 import { type SourceReply, useSource } from '../state/source.ts';
 import type { ViewProps } from '../state/workspace.ts';
-import { capitalize, countOf, formatNumber, nameTools } from '../text/format.ts';
+import { countOf, formatNumber, nameTools } from '../text/format.ts';
 import { withoutCommonEnd } from '../text/paths.ts';
 import { costDetailOf } from './CostDetail.tsx';
 import { AgentConfigBar, comparisonOf, SourceTab, TokenCount, UnknownTools } from './detail-parts.tsx';

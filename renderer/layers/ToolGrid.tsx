@@ -1,5 +1,6 @@
 import { Globe } from 'lucide-react';
 import { type CSSProperties, type MouseEvent, useLayoutEffect, useRef, useState } from 'react';
+import { capitalize } from '../../shared/count.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { LOAD_STATE_LABELS, LOADED_KINDS, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
 import { countedEntry, isNamedByPath, isPartOfFile, type Verdict } from '../../shared/tool-rows.ts';
@@ -7,7 +8,7 @@ import { Grid, type GridColumn, type MultiSelection, type NameColumn } from '../
 import { KIND_ICONS } from '../components/kind-icons.ts';
 import { LoadBadge, SeverityIcon } from '../components/Tags.tsx';
 import { useShortPath } from '../state/app.ts';
-import { capitalize, formatNumber } from '../text/format.ts';
+import { formatNumber } from '../text/format.ts';
 import type { GroupRow } from './rows.ts';
 import type { RowGroup, ShownRow } from './tool-filters.ts';
 import { filesOf, withoutStop, withoutSubject } from './verdicts.ts';

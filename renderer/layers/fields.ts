@@ -1,9 +1,10 @@
 import { labelOf } from '../../shared/agent-names.ts';
+import { capitalize } from '../../shared/count.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import type { Entry, HookHandler } from '../../shared/manifest.ts';
 import { describeSchedule } from '../../shared/schedule.ts';
 import type { RuleTrigger } from '../../shared/vocabulary.ts';
-import { capitalize, formatValue } from '../text/format.ts';
+import { formatValue } from '../text/format.ts';
 
 /** These fields are shown as the entry's text, or are of no use to a reader. */
 const NOT_LISTED = new Set(['body', 'prompt', 'text', 'fingerprint', 'intervalMinutes', 'handlers']);

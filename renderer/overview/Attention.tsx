@@ -1,3 +1,4 @@
+import { capitalize } from '../../shared/count.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
 import { countProblems, type ProblemGroup } from '../../shared/problem-groups.ts';
 import { AuditFailure } from '../components/AuditNotices.tsx';
@@ -17,7 +18,7 @@ import { useReply } from '../state/queries.ts';
 import { review } from '../state/review.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { describeUnread, needingAttention } from '../text/audit.ts';
-import { capitalize, countOf } from '../text/format.ts';
+import { countOf } from '../text/format.ts';
 import { leadingProblems } from './leading.ts';
 import './Attention.css';
 

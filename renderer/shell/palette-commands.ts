@@ -23,6 +23,7 @@ import {
 } from 'lucide-react';
 import { labelOf } from '../../shared/agent-names.ts';
 import { type ActionId, EXAMPLE_ID, VIEW_IDS, VIEW_NAMES } from '../../shared/commands.ts';
+import { capitalize } from '../../shared/count.ts';
 import { mayChangeMeaning } from '../../shared/fix-rules.ts';
 import type { InspectionView } from '../../shared/inspection.ts';
 import { KIND_IDS, KINDS } from '../../shared/kinds.ts';
@@ -42,7 +43,6 @@ import { editConfiguration, openCreate, openHistory } from '../state/editing.ts'
 import { showAudit, showView } from '../state/navigation.ts';
 import { proposeEdit } from '../state/plans.ts';
 import { review } from '../state/review.ts';
-import { capitalize } from '../text/format.ts';
 import { shortenPath } from '../text/paths.ts';
 import { ACTIONS, shortcutLabel } from './shortcuts.ts';
 import { VIEWS } from './views.ts';

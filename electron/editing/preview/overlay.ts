@@ -1,20 +1,10 @@
-import type { Dirent, Stats } from 'node:fs';
+import type { Stats } from 'node:fs';
 import path from 'node:path';
-import { entryOnDisk, linkFollower, type PathEntry } from '../../fs/follow-links.ts';
+import { entryOnDisk, type PathEntry } from '../../fs/follow-links.ts';
+import { describeEntry, followingLinks, systemError } from '../../fs/overlay.ts';
 import { type Overlay, realFileSystem } from '../../fs/read.ts';
-import { ABSENT, bytesOf, type FileState } from '../plan/file-state.ts';
+import { ABSENT, bytesOf } from '../plan/file-state.ts';
 import type { Step } from '../plan/plan.ts';
-
-const systemError = (code: string | undefined) => Object.assign(new Error(code), { code });
-
-/** Resolution asks no more than this of a `Dirent` or `Stats`. */
-const describe = (name: string, { type }: FileState) =>
-  ({
-    name,
-    isFile: () => type === 'file',
-    isDirectory: () => type === 'folder',
-    isSymbolicLink: () => type === 'link',
-  }) as Dirent & Stats;
 
 /** The overlay shows the disk as these steps would leave it. */
 export function overlayOf(steps: readonly Step[]): Overlay {
@@ -30,34 +20,24 @@ export function overlayOf(steps: readonly Step[]): Overlay {
     entries.set(at, entry);
     return entry;
   }
-  const follow = linkFollower(entryAt);
-
-  function realpathSync(file: string): string {
-    const { realPath, errorCode } = follow(file);
-    if (realPath === null || errorCode) throw systemError(errorCode);
-    return realPath;
-  }
 
   /** `at` must be in a real folder. */
   function statsAt(at: string): Stats {
     const state = plannedState(at);
     if (state?.type === 'absent') throw systemError('ENOENT');
-    return state ? describe('', state) : realFileSystem.lstatSync(at);
+    return state ? describeEntry('', state.type) : realFileSystem.lstatSync(at);
   }
 
   return {
     openSync: realFileSystem.openSync,
-    realpathSync,
+    ...followingLinks(entryAt, statsAt),
     plannedAt: plannedState,
-    // The separator makes a file in the place of the folder an error.
-    lstatSync: (file) => statsAt(path.join(realpathSync(path.dirname(file) + path.sep), path.basename(file))),
-    statSync: (file) => statsAt(realpathSync(file)),
     readdirSync(folder, options) {
       const onDisk = isNewFolder(folder) ? [] : realFileSystem.readdirSync(folder, options);
       const present = (byFolder.get(folder) ?? []).filter(({ after }) => after.type !== 'absent');
       return [
         ...onDisk.filter(({ name }) => !planned.has(path.join(folder, name))),
-        ...present.map((step) => describe(path.basename(step.path), step.after)),
+        ...present.map((step) => describeEntry(path.basename(step.path), step.after.type)),
       ];
     },
     unsavedBytes(file) {

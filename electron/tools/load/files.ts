@@ -3,6 +3,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { ReadError } from '../../base/diagnostics.ts';
+import { MAX_PATH_LENGTH } from '../../base/limits.ts';
 import { isInside, isInsideAny } from '../../fs/confinement.ts';
 import { entryOnDisk, followWithin, realPathOf } from '../../fs/follow-links.ts';
 import { trackedNames } from '../../fs/git-index.ts';
@@ -61,8 +62,6 @@ interface Node {
 }
 
 type Stat = (file: string, options: { throwIfNoEntry: false }) => fs.Stats | undefined;
-
-const MAX_PATH_LENGTH = 4096;
 
 function statsOf(file: string, stat: Stat): fs.Stats | undefined {
   try {

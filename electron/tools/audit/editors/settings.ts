@@ -60,7 +60,7 @@ export function addEditorSettings(search: Search, documents: readonly Document[]
 
 export const forEachSystem = (...keys: string[]) => keys.flatMap((key) => SYSTEMS.map((system) => `${key}.${system}`));
 
-export const IN_TERMINAL: Timing = { stage: 'session', when: 'when a terminal opens, for you or the agent' };
+const IN_TERMINAL: Timing = { stage: 'session', when: 'when a terminal opens, for you or the agent' };
 
 /** A profile's `path` may list several programs, of which the editor takes the first that it finds. */
 export function profileRow(keys: readonly string[], gate: Gate): EditorRow {
