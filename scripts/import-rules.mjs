@@ -10,7 +10,7 @@ export const ORDER = {
     ['host.ts'],
     ['scheduler', 'diff'],
     ['workspaces'],
-    ['agent'],
+    ['agent', 'skill-install'],
     ['sync'],
     ['editing'],
     ['cost', 'usage', 'doctor'],
@@ -56,8 +56,8 @@ const BANS = {
       message: 'The main process and the window share code only through shared/.',
     },
     {
-      except: ['desktop', 'cli', 'sync', 'editing'],
-      group: ['editing', 'sync'].map(importOf),
+      except: ['desktop', 'cli', 'skill-install', 'sync', 'editing'],
+      group: ['editing', 'sync', 'skill-install'].map(importOf),
       message: 'Only the app and the command line change configuration files.',
     },
     {

@@ -9,6 +9,7 @@ import { KIND_IDS } from './kinds.ts';
 import { LOADED_KIND_IDS, LOADING_TOOL_IDS } from './loading.ts';
 import { OTHER_TOOL_IDS } from './other-tools.ts';
 import { PROVIDER_IDS } from './providers.ts';
+import { skillReviewSchema } from './skill-review.ts';
 
 /** All or part of an entry cannot go to this tool, or come from it. */
 export const notCarriedSchema = z.object({
@@ -60,6 +61,8 @@ export const planSchema = z.object({
   unapproved: z.array(z.object({ kind: z.enum(KIND_IDS), id: z.string() })).optional(),
   /** Some copy differs from its entry, and stays because it is not Dotdeck's to replace. */
   leavesCopies: z.boolean().optional(),
+  /** A plan for skills from git says what becomes of each, and what is found in it. */
+  skills: z.array(skillReviewSchema).optional(),
   /** An undo names the journal record that it undoes. */
   undoes: z.string().optional(),
   /** An undo lists the files that were edited after the change. Each stays as it is, unless it is also in `files`. */

@@ -42,6 +42,7 @@ export type ErrorCode =
   // A model, a server or the network has failed.
   | 'bad_proxy'
   | 'context_full'
+  | 'fetch_failed'
   | 'model_changed'
   | 'model_failed'
   | 'model_unusable'
