@@ -3,6 +3,7 @@ import * as z from 'zod';
 import { auditItemSchema, cautionSchema } from './audit.ts';
 import { diagnosticSchema } from './diagnostics.ts';
 import { hunkSchema } from './hunk.ts';
+import { LOADING_TOOL_IDS } from './loading.ts';
 
 /** The user and the source each changed this part of a file in their own way. */
 export const skillConflictSchema = z.object({
@@ -18,8 +19,8 @@ export const skillConflictSchema = z.object({
 });
 export type SkillConflict = z.infer<typeof skillConflictSchema>;
 
-/** The name and the description are sent with every request, and the text once the skill is used. */
-const tokensSchema = z.object({ always: z.number(), onDemand: z.number() });
+/** This tool sends the name and the description with every request, and the text once the skill is used. */
+const tokensSchema = z.object({ tool: z.enum(LOADING_TOOL_IDS), always: z.number(), onDemand: z.number() });
 
 /** Of a skill that is there already, only what the plan adds or changes is listed. */
 export const skillFindingsSchema = z.object({

@@ -68,7 +68,7 @@ export function describeSize(bytes: number): string {
 /** The result reads like "40 tokens in every request, and 1,200 (was 900) when it is used". */
 export function describeSkillTokens({ before, after }: SkillFindings['tokens']): string {
   if (after === null) return 'Its tokens were not counted';
-  const was = (key: keyof typeof after) =>
+  const was = (key: 'always' | 'onDemand') =>
     before === null || before[key] === after[key] ? '' : ` (was ${withCommas(before[key])})`;
   const always = `${withCommas(after.always)} tokens${was('always')} in every request`;
   return `${always}, and ${withCommas(after.onDemand)}${was('onDemand')} when it is used`;

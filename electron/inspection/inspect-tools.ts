@@ -55,13 +55,14 @@ export async function inspectTools(options: InspectOptions): Promise<Inspection>
     hides,
     overlay,
     earlier,
+    shared,
     list = listRepository,
     signal = new AbortController().signal,
   } = options;
   const { start, root, repository, trustedRoots } = startOf(options);
   const { cwd, home } = start;
   const listing = repository ? await list(repository, home, signal) : HOME_LISTING;
-  const files = new Files({ repository, trustedRoots, ...listing, within, isAlone, hides, overlay, earlier });
+  const files = new Files({ repository, trustedRoots, ...listing, within, isAlone, hides, overlay, earlier, shared });
   const onPath = foldersDownTo(cwd, root);
   const found = findAgentFiles(files, start, onPath);
   const teamTools = teamToolsIn(repository ? onPath : [], files);

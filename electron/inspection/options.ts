@@ -10,7 +10,8 @@ import type { FilesOptions } from '../tools/load/files.ts';
 import type { Start } from '../tools/load/loader.ts';
 import type { listRepository, RepositoryListing } from './list-repository.ts';
 
-export interface InspectOptions extends Pick<FilesOptions, 'within' | 'isAlone' | 'hides' | 'overlay' | 'earlier'> {
+export interface InspectOptions
+  extends Pick<FilesOptions, 'within' | 'isAlone' | 'hides' | 'overlay' | 'earlier' | 'shared'> {
   /** The tools would start in this folder. */
   cwd: string;
   home: string;

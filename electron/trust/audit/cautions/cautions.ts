@@ -75,7 +75,7 @@ function inSettings({ text, packages = [], commands = [], kind }: FoundItem): Ca
 }
 
 /** The first of each message stays. */
-function capped(cautions: readonly Caution[]): Caution[] {
+export function capped(cautions: readonly Caution[]): Caution[] {
   const distinct = [...Map.groupBy(cautions, ({ message }) => message).values()].flatMap((same) => same.slice(0, 1));
   return CAUTION_TYPES.flatMap((type) => {
     const all = distinct.filter((each) => each.type === type);
@@ -106,14 +106,20 @@ export class Cautions {
     const own = isRule
       ? []
       : [...this.#confirmed(analyse(Invocations.ofCommands(commands)), starts), ...inSettings(item)];
-    const inScripts = scripts.flatMap(({ name, code, realPath }) => {
-      if (!code) return [];
-      const analysis = this.#analyses.get(code) ?? analyse(invocationsOf(code));
-      this.#analyses.set(code, analysis);
-      const folder = path.dirname(realPath ?? path.join(this.#scope.root, name.split(': ')[0] ?? ''));
-      return this.#confirmed(analysis, [...starts, folder]).map((caution) => ({ ...caution, script: name }));
-    });
+    const inScripts = scripts.flatMap((script) => this.inScript(script, starts));
     return capped([...own.map(({ type, message }) => ({ type, message })), ...inScripts]);
+  }
+
+  /** The script may be started in any of these folders. The result is neither capped nor masked. */
+  inScript(
+    { name, code, realPath }: Pick<CoveredScript, 'name' | 'code' | 'realPath'>,
+    starts: readonly string[],
+  ): Caution[] {
+    if (!code) return [];
+    const analysis = this.#analyses.get(code) ?? analyse(invocationsOf(code));
+    this.#analyses.set(code, analysis);
+    const folder = path.dirname(realPath ?? path.join(this.#scope.root, name.split(': ')[0] ?? ''));
+    return this.#confirmed(analysis, [...starts, folder]).map((caution) => ({ ...caution, script: name }));
   }
 
   /** A variable at the start of a folder is taken for the project's. */

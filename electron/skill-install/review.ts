@@ -1,0 +1,59 @@
+// A review says what a plan's skills hold, cost and run, before anything is written. The real loaders, audit and checks
+// are asked about the disk as the plan would leave it, and for an update also about the disk as it is.
+import type { SkillFindings } from '../../shared/skill-review.ts';
+import { prepareToCount } from '../cost/counter.ts';
+import type { Step } from '../editing/plan/plan.ts';
+import type { SyncInput } from '../sync/context.ts';
+import { auditOf, runsOf } from './review/audit.ts';
+import { cautionsOf } from './review/cautions.ts';
+import { checkOf, diagnosticsOf, inspect } from './review/check.ts';
+import { filesOf, gapsOf } from './review/files.ts';
+import { type Side, sidesOf } from './review/sides.ts';
+import { tokensOf } from './review/tokens.ts';
+import type { SkillFiles } from './skill-files.ts';
+
+export interface ChangedSkill {
+  /** The skill's folder is absolute. */
+  path: string;
+  /** The folder holds these files now. Without them, the skill is taken for a new one. */
+  before: SkillFiles | null;
+  after: SkillFiles;
+}
+
+async function examine(side: Side) {
+  const [inspection, audit] = [await inspect(side), await auditOf(side)];
+  // The tokenizer's thread counts while the contents are checked.
+  const [tokens, diagnostics] = await Promise.all([
+    tokensOf(side, [inspection, audit.inspection]),
+    checkOf(side, inspection),
+  ]);
+  return { audit, tokens, diagnostics };
+}
+
+/** The skills are of one layer, and `steps` are the whole plan's. The result has their order. */
+export async function findingsOf(
+  input: SyncInput,
+  steps: readonly Step[],
+  skills: readonly ChangedSkill[],
+): Promise<SkillFindings[]> {
+  if (skills.length === 0) return [];
+  prepareToCount();
+  const sides = await sidesOf(input, steps, skills);
+  const [after, before, cautions] = await Promise.all([
+    examine(sides.after),
+    sides.before && examine(sides.before),
+    cautionsOf(sides.after, skills),
+  ]);
+  return skills.map((skill, index) => {
+    const was = skill.before ? before : undefined;
+    const files = filesOf(skill);
+    return {
+      files,
+      tokens: { before: was?.tokens.get(skill.path) ?? null, after: after.tokens.get(skill.path) ?? null },
+      runs: runsOf(skill.path, after.audit, was?.audit),
+      cautions: cautions[index] ?? [],
+      diagnostics: diagnosticsOf(skill.path, after.diagnostics, was?.diagnostics),
+      gaps: gapsOf(files, skill.after),
+    };
+  });
+}
