@@ -7,18 +7,9 @@ import type { SyncInput } from '../sync/context.ts';
 import { auditOf, runsOf } from './review/audit.ts';
 import { cautionsOf } from './review/cautions.ts';
 import { checkOf, diagnosticsOf, inspect } from './review/check.ts';
-import { filesOf, gapsOf } from './review/files.ts';
+import { type ChangedSkill, filesOf, gapsOf } from './review/files.ts';
 import { type Side, sidesOf } from './review/sides.ts';
 import { tokensOf } from './review/tokens.ts';
-import type { SkillFiles } from './skill-files.ts';
-
-export interface ChangedSkill {
-  /** The skill's folder is absolute. */
-  path: string;
-  /** The folder holds these files now. Without them, the skill is taken for a new one. */
-  before: SkillFiles | null;
-  after: SkillFiles;
-}
 
 async function examine(side: Side) {
   const [inspection, audit] = [await inspect(side), await auditOf(side)];

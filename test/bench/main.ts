@@ -13,6 +13,7 @@ import { largeWorkspace, largeWorkspaceAsTools } from './layers.ts';
 import { oneSave } from './save.ts';
 import { scheduler } from './scheduler.ts';
 import { fileSearch } from './search.ts';
+import { addingSkills } from './skills.ts';
 import { type Benchmark, runBenchmark } from './support/measure.ts';
 import { formatResult } from './support/report.ts';
 import { processorTicks, stolenPercent } from './support/steal.ts';
@@ -26,6 +27,7 @@ const BENCHMARKS: Record<string, Benchmark> = {
   diff: diffLarge,
   'diff-small': diffSmall,
   export: exporting,
+  skills: addingSkills,
   save: oneSave,
   launch,
   memory,

@@ -7,72 +7,89 @@ import { forEachInSlices } from '../../base/slices.ts';
 import { fencesOf } from '../../formats/fences.ts';
 import { toPlainText } from '../../formats/line-endings.ts';
 import { startOf } from '../../inspection/options.ts';
-import { Cautions, capped } from '../../trust/audit/cautions/cautions.ts';
-import type { Code } from '../../trust/audit/commands/programs.ts';
+import { Cautions, capped, downloadsQuotedIn } from '../../trust/audit/cautions/cautions.ts';
+import type { Code, Language } from '../../trust/audit/commands/programs.ts';
 import { languageOf } from '../../trust/audit/commands/source-code.ts';
 import { seenThrough } from '../../trust/file-hashes.ts';
-import type { SkillFile, SkillFiles } from '../skill-files.ts';
-import { isSame, shown } from './files.ts';
+import type { SkillFile } from '../skill-files.ts';
+import { type ChangedSkill, isSame, shown } from './files.ts';
 import type { Side } from './sides.ts';
 
-const PAGE = /\.(?:md|mdx|markdown|txt)$/i;
-const SHELL_BLOCK = /^(?:(?:ba|z)?sh|shell|console|terminal|fish|powershell|pwsh|ps1|bat|cmd|!|)$/;
+const PAGE = /\.(?:mdx?|markdown|txt)$/i;
+const FENCE = /^[\s>]*(?:```|~~~)/;
+const PROMPT = /^[\s>]*\$ /;
+/** A block with no language is as often a diagram or an output, so only its lines that start like a command count. */
+const COMMAND = /^\s*(?:\$ |[a-z.~/][\w./-]* )/;
+const BLOCKS: [RegExp, Language][] = [
+  [/^(?:(?:ba|z)?sh|shell|console|terminal|fish|powershell|pwsh|ps1|bat|cmd|!|)$/, 'shell'],
+  [/^(?:python3?|py)$/, 'python'],
+  [/^(?:javascript|typescript|m?js|ts)$/, 'javascript'],
+];
 
 /** A piece of code starts on this line of its file. */
 type Piece = Code & { line: number };
 
-function commandsInPage(text: string): Piece[] {
-  const lines = text.split('\n');
+function codeInPage(lines: readonly string[]): Piece[] {
   const fences = fencesOf(lines);
   const pieces: Piece[] = [];
   let block: Piece | undefined;
-  for (const [index, line] of lines.entries()) {
-    const language = fences[index];
-    if (language === undefined || !SHELL_BLOCK.test(language) || /^[\s>]*(?:```|~~~)/.test(line)) block = undefined;
-    else if (block) block.text += `\n${line.replace(/^\s*\$ /, '')}`;
+  for (const [index, written] of lines.entries()) {
+    const [fence, line] = [fences[index], index + 1];
+    if (fence === undefined)
+      for (const [, text = ''] of written.matchAll(/`([^`]+)`/g))
+        if (COMMAND.test(text)) pieces.push({ language: 'shell', text: text.replace(PROMPT, ''), line });
+    const language = fence === undefined ? undefined : BLOCKS.find(([names]) => names.test(fence))?.[1];
+    const isCode = fence !== '' || COMMAND.test(written) || block?.text.endsWith('\\');
+    if (!language || !isCode || FENCE.test(written)) block = undefined;
+    else if (block) block.text += `\n${written.replace(PROMPT, '')}`;
     else {
-      block = { language: 'shell', text: line.replace(/^\s*\$ /, ''), line: index + 1 };
+      block = { language, text: written.replace(PROMPT, ''), line };
       pieces.push(block);
     }
-    if (language === undefined)
-      for (const [, span = ''] of line.matchAll(/`([^`]+)`/g))
-        if (span.includes(' ')) pieces.push({ language: 'shell', text: span, line: index + 1 });
   }
   return pieces;
 }
 
-function piecesOf(name: string, { bytes, isExecutable }: SkillFile): Piece[] {
+/** Most manuals name packages to install. Only one that the skill's own text has fetched and run is worth a word. */
+const isWorthAWord = (page: string, { type, message }: Caution) =>
+  type !== 'unpinned-package' || (page === 'SKILL.md' && message.startsWith('Runs'));
+
+function cautionsIn(name: string, { bytes, isExecutable }: SkillFile, inCode: (code: Code) => Caution[]): Caution[] {
   if (bytes.length > MAX_FILE_BYTES || bytes.includes(0)) return [];
   const text = toPlainText(bytes.toString());
-  if (PAGE.test(name)) return commandsInPage(text);
-  const language = languageOf(name, text, isExecutable && path.extname(name) === '');
-  return language ? [{ language, text, line: 1 }] : [];
+  if (!PAGE.test(name)) {
+    const language = languageOf(name, text, isExecutable && path.extname(name) === '');
+    return language ? inCode({ language, text }) : [];
+  }
+  const lines = text.split('\n');
+  return [
+    ...codeInPage(lines).flatMap((piece) =>
+      inCode(piece).map((caution) => ({ ...caution, line: piece.line + (caution.line ?? 1) - 1 })),
+    ),
+    ...lines.flatMap((line, index) => downloadsQuotedIn(line).map((caution) => ({ ...caution, line: index + 1 }))),
+  ].filter((caution) => isWorthAWord(name, caution));
 }
 
 /** The result has a list for each skill, without what the same file held before. */
 export async function cautionsOf(
   { options, layer, files }: Side,
-  skills: readonly { path: string; before: SkillFiles | null; after: SkillFiles }[],
+  skills: readonly ChangedSkill[],
 ): Promise<Caution[][]> {
   const { start, root } = startOf(options);
   const isGlobal = layer === 'global';
   const cautions = new Cautions({ root: isGlobal ? start.home : root, home: start.home, isGlobal });
-  function inFile(folder: string, name: string, file: SkillFile): Caution[] {
-    const realPath = path.join(files.realPath(folder), name);
-    return piecesOf(name, file).flatMap((code) =>
-      seenThrough(options.overlay, () => cautions.inScript({ name, code, realPath }, isGlobal ? [] : [start.cwd])).map(
-        (caution) => ({ ...caution, line: code.line + (caution.line ?? 1) - 1 }),
-      ),
-    );
-  }
   const all: Caution[][] = [];
   for (const { path: folder, before, after } of skills) {
     const found: Caution[] = [];
     await forEachInSlices(after, ([name, file]) => {
       const was = before?.get(name);
       if (isSame(was, file)) return;
-      const known = new Set(was && inFile(folder, name, was).map(({ message }) => message));
-      found.push(...inFile(folder, name, file).filter(({ message }) => !known.has(message)));
+      const realPath = path.join(files.realPath(folder), name);
+      const inCode = (code: Code) =>
+        seenThrough(options.overlay, () => cautions.inScript({ name, code, realPath }, isGlobal ? [] : [start.cwd]));
+      const known = new Set(was && cautionsIn(name, was, inCode).map(({ message }) => message));
+      for (const each of cautionsIn(name, file, inCode))
+        if (!known.has(each.message)) found.push({ ...each, script: name });
     });
     all.push(
       capped(found).map((each) => ({ ...each, message: shown(each.message), script: shown(each.script ?? '') })),

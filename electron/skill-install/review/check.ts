@@ -1,10 +1,13 @@
 // This file gives what `dotdeck check` would say of the skills. As there, only the tools that are present have a say.
+import path from 'node:path';
 import type { Diagnostic } from '../../../shared/diagnostics.ts';
 import { diagnostic, quote } from '../../base/diagnostics.ts';
-import { runInSlices } from '../../base/slices.ts';
+import { flatMapInSlices, runInSlices } from '../../base/slices.ts';
+import { toPlainText } from '../../formats/line-endings.ts';
 import { findContentProblems } from '../../inspection/content/problems.ts';
 import { type Inspection, inspectTools } from '../../inspection/inspect-tools.ts';
 import { findToolProblems } from '../../inspection/problems.ts';
+import { describeHiddenText } from '../../protocol/checks/hidden-text.ts';
 import { maskDiagnostic } from '../../protocol/manifest.ts';
 import { sortDiagnostics } from '../../protocol/merge.ts';
 import type { Side } from './sides.ts';
@@ -40,12 +43,26 @@ function ofShadows({ resolution: { entries } }: Side): Diagnostic[] {
   });
 }
 
+/** `check` reads a skill's pages alone. The model may be sent to any of its files, and nobody has read these yet. */
+function ofOtherTexts({ skills, files, layer }: Side): Promise<Diagnostic[]> {
+  const others = skills.flatMap(([folder, contents]) =>
+    [...contents.keys()].flatMap((name) => (/\.(?:md|markdown)$/i.test(name) ? [] : path.join(folder, name))),
+  );
+  return flatMapInSlices(others, (file) => {
+    const found = describeHiddenText(toPlainText(files.read(file).value ?? ''));
+    if (!found) return [];
+    const { message, ...position } = found;
+    return [diagnostic('warning', 'invisible_text', message, { layer, path: file, ...position })];
+  });
+}
+
 export async function checkOf(side: Side, inspection: Inspection): Promise<SkillsCheck> {
   const all = sortDiagnostics([
     ...side.resolution.diagnostics,
     ...ofShadows(side),
     ...(await ofTools(side, inspection)),
     ...(await ofContent(side, inspection)),
+    ...(await ofOtherTexts(side)),
   ]);
   const bySkill: SkillsCheck = new Map([...side.folders.values()].map((skill) => [skill, []]));
   for (const each of all)

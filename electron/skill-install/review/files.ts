@@ -9,6 +9,14 @@ import { maskTokensInProse } from '../../secrets/prose-tokens.ts';
 import { languageOf } from '../../trust/audit/commands/source-code.ts';
 import type { SkillFile, SkillFiles } from '../skill-files.ts';
 
+export interface ChangedSkill {
+  /** The skill's folder is absolute. */
+  path: string;
+  /** The folder holds these files now. Without them, the skill is taken for a new one. */
+  before: SkillFiles | null;
+  after: SkillFiles;
+}
+
 type ChangedFile = SkillFindings['files'][number];
 
 const MOST_NAMED = 3;
@@ -21,7 +29,7 @@ export const isSame = (a: SkillFile | undefined, b: SkillFile) =>
 /** A stranger wrote the text, or the names in it. */
 export const shown = (text: string) => revealInvisible(maskTokensInProse(text));
 
-export function filesOf({ before, after }: { before: SkillFiles | null; after: SkillFiles }): ChangedFile[] {
+export function filesOf({ before, after }: ChangedSkill): ChangedFile[] {
   const all = [...new Map([...(before ?? []), ...after])].sort(([a], [b]) => compareText(a, b));
   return all.flatMap(([path, file]): ChangedFile | [] => {
     const was = before?.get(path);

@@ -15,6 +15,7 @@ import { isAgentName } from '../../tools/load/agent-names.ts';
 import { Files } from '../../tools/load/files.ts';
 import { pathVariablesOf } from '../../tools/registry.ts';
 import type { SkillFiles } from '../skill-files.ts';
+import type { ChangedSkill } from './files.ts';
 
 export interface Side {
   layer: WritableLayer;
@@ -26,6 +27,7 @@ export interface Side {
   files: Files;
   /** The keys are the skills' real folders, and the values the paths by which the caller knows them. */
   folders: ReadonlyMap<string, string>;
+  skills: Skills;
   /** The result is the path of the skill in which this file really lies. */
   skillOf(file: string, seenBy?: Files): string | undefined;
 }
@@ -72,14 +74,24 @@ function sideOf(
       if (folders.has(at)) return folders.get(at);
   }
   const options = { ...common.options, overlay, list: (root: string) => listingOf(root, real) };
-  return { ...common, layer: isGlobal ? 'global' : 'workspace', steps, resolution, options, files, folders, skillOf };
+  return {
+    ...common,
+    layer: isGlobal ? 'global' : 'workspace',
+    steps,
+    resolution,
+    options,
+    files,
+    folders,
+    skills,
+    skillOf,
+  };
 }
 
 /** There is no side before the plan where all the skills are new. */
 export async function sidesOf(
   { resolution, env, lookUp, within }: SyncInput,
   steps: readonly Step[],
-  skills: readonly { path: string; before: SkillFiles | null; after: SkillFiles }[],
+  skills: readonly ChangedSkill[],
 ): Promise<{ before?: Side; after: Side }> {
   const own = inspectOptionsOf(resolution.config, { ...env, ...pathVariablesOf(lookUp) });
   const common = { disk: diskBeneath(), options: { ...own, within, shared: new Map() } };

@@ -54,15 +54,20 @@ function analyse(invocations: Invocations): Analysis {
   return { candidates: [...downloads, ...packages, ...reads], folders: [...new Set(folders)].slice(0, 16) };
 }
 
+/** The text is prose, or any other that no shell reads as a whole. */
+export function downloadsQuotedIn(text: string): Caution[] {
+  const quoted = text.match(/\b(?:(?:ba|z)?sh .{0,8}\()?(?:curl|wget) [^\n`]{0,300}/g) ?? [];
+  return quoted.slice(0, 16).flatMap((line) => {
+    const { candidates } = analyse(Invocations.ofCode(line.replace(/(\| *(?:sudo )?\w+).*/, '$1'), 'shell'));
+    return line.includes('://') ? candidates.filter(({ type }) => type === 'piped-download') : [];
+  });
+}
+
 function inSettings({ text, packages = [], commands = [], kind }: FoundItem): Candidate[] {
   const unpinned = packages.filter((written) => isFromElsewhere(written) && !isPinned({ written, kind: 'npm' }));
   const runsCommand = commands.some(({ run }) => run.length > 0);
   // A prompt or a variable is no command, but a model or a program may be led to run what it holds.
-  const quoted = runsCommand ? [] : (text.match(/\b(?:(?:ba|z)?sh .{0,8}\()?(?:curl|wget) [^\n`]{0,300}/g) ?? []);
-  const downloads = quoted.slice(0, 16).flatMap((line) => {
-    const { candidates } = analyse(Invocations.ofCode(line.replace(/(\| *(?:sudo )?\w+).*/, '$1'), 'shell'));
-    return line.includes('://') ? candidates.filter(({ type }) => type === 'piped-download') : [];
-  });
+  const downloads = runsCommand ? [] : downloadsQuotedIn(text);
   const reads = kind === 'hidden-text' ? [] : credentialReadsInSettings(text, runsCommand);
   return [
     ...downloads.map(({ type, message }) => ({
