@@ -1,15 +1,13 @@
 // This file gives the contents of a revision's files. Most are on the disk as they were, and so are read from there:
 // that needs no process, and they come with the line endings and filters of a checkout, though no filter is run.
 import { createHash, hash } from 'node:crypto';
-import fs from 'node:fs';
 import path from 'node:path';
 import { DotdeckError } from '../../shared/errors.ts';
 import { MAX_FILE_BYTES } from '../base/limits.ts';
-import { openUnlessDatabase } from '../fs/database-files.ts';
 import { entryOnDisk } from '../fs/follow-links.ts';
 import { untouchedTest } from '../fs/git-index.ts';
-import { READ_FLAGS } from '../fs/read.ts';
-import { askGitSync, type GitAnswer } from '../processes/git.ts';
+import { readPlainFile } from '../fs/plain-file.ts';
+import { askGitSync, batchBlobs, type GitAnswer, lfsPointerOf } from '../processes/git.ts';
 import { gitFailure } from './revision-name.ts';
 
 export interface Blob {
@@ -18,28 +16,12 @@ export interface Blob {
   id: string;
 }
 
-const MAX_COMPARED_BYTES = 256 * 2 ** 20;
 const MAX_BATCH = { files: 1024, bytes: 64 * 2 ** 20 };
-const LFS_POINTER = /^version https:\/\/git-lfs\.github\.com\/spec\/v1\noid sha256:([\da-f]{64})\nsize \d+\n$/;
 
 /** Git would give these bytes this ID, in a repository whose IDs are as long as `like`. */
 function idOf(bytes: Buffer, like: string): string {
   const digest = createHash(like.length === 64 ? 'sha256' : 'sha1');
   return digest.update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
-}
-
-/** The result is undefined for anything but a plain file that can be read, and is no larger than this. */
-export function readPlainFile(file: string, maxBytes = MAX_COMPARED_BYTES): Buffer | undefined {
-  try {
-    const { descriptor, stats } = openUnlessDatabase(file, READ_FLAGS);
-    try {
-      return stats.isFile() && stats.size <= maxBytes ? fs.readFileSync(descriptor) : undefined;
-    } finally {
-      fs.closeSync(descriptor);
-    }
-  } catch {
-    return undefined;
-  }
 }
 
 /** A partial clone lacks some objects, and Git fetches them for any comparison that the user asks for. */
@@ -106,7 +88,7 @@ export class Blobs {
       Buffer.from(bytes.toString('latin1').replace(/\r?\n/g, ending), 'latin1');
     if (isConverted && idOf(withEndings(onDisk, '\n'), id) === id) return undefined;
     const bytes = this.#read(blob);
-    const pointed = bytes.length < 200 && LFS_POINTER.exec(String(bytes))?.[1];
+    const pointed = lfsPointerOf(bytes);
     if (pointed && pointed === hash('sha256', onDisk)) return undefined;
     return isConverted && !bytes.includes('\r') && !bytes.includes(0) ? withEndings(bytes, '\r\n') : bytes;
   }
@@ -134,12 +116,7 @@ export class Blobs {
     this.#batchSize = Math.min(this.#batchSize * 4, MAX_BATCH.files);
     const input = Buffer.from(blobs.map(({ id }) => `${id}\n`).join(''));
     const answer = askGitSync(this.#root, ['cat-file', '--batch'], { input, ...(maxBuffer && { maxBuffer }) });
-    const { stdout } = answer;
-    for (let at = 0, end = stdout.indexOf('\n'); end !== -1; end = stdout.indexOf('\n', at)) {
-      const [id = '', type, size] = stdout.toString('latin1', at, end).split(' ');
-      at = end + 1 + (size === undefined ? 0 : Number(size) + 1);
-      if (type === 'blob' && at <= stdout.length) this.#fetched.set(id, stdout.subarray(end + 1, at - 1));
-    }
+    for (const [id, bytes] of batchBlobs(answer.stdout)) this.#fetched.set(id, bytes);
     return answer;
   }
 }
