@@ -5,7 +5,7 @@ import { DotdeckError } from '../../shared/errors.ts';
 import { isTemporaryName } from '../fs/atomic-write.ts';
 import type { Baseline } from './context.ts';
 import { CurrentDisk, isRealFolder } from './plan/current-disk.ts';
-import { ABSENT, bytesOf, type FileState, isSameState, MemoryBudget } from './plan/file-state.ts';
+import { ABSENT, bytesOf, type FileState, hasArrived, isSameState, MemoryBudget } from './plan/file-state.ts';
 import type { Journal } from './plan/journal.ts';
 import { type Plan, reversed, type Step } from './plan/plan.ts';
 import { scopeOf } from './plan/scope.ts';
@@ -72,7 +72,7 @@ export function planUndo(journal: Journal, id: string, discardEditsIn: readonly 
 
     for (const step of wanted) {
       const now = disk.stateAt(step.path);
-      if (isSameState(now, step.after)) continue;
+      if (hasArrived(now, step.before, step.after)) continue;
       // The kill may have come between removing the old thing and making the new.
       const isBetween = wasCutShort && now.type === 'absent' && step.before.type !== step.after.type;
       const isEdited = !isSameState(now, step.before) && !isBetween;

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DotdeckError, messageOf, systemCode } from '../../../shared/errors.ts';
 import { CurrentDisk } from './current-disk.ts';
-import { changedMeanwhile, changeState, type FileState, isSameState, peekState } from './file-state.ts';
+import { changedMeanwhile, changeState, type FileState, hasArrived, isSameState, peekState } from './file-state.ts';
 import type { Journal } from './journal.ts';
 import { type Plan, reversed, type Step } from './plan.ts';
 import { saveRemovedSecrets } from './removed-secrets.ts';
@@ -34,7 +34,7 @@ function rollBack(taken: readonly Step[]): boolean {
   for (const step of taken.toReversed()) {
     try {
       const now = disk.stateAt(step.path);
-      if (isSameState(now, step.before)) continue;
+      if (hasArrived(now, step.after, step.before)) continue;
       // The step that failed may have removed the old thing and not yet made the new.
       if (now.type === 'absent' || isSameState(now, step.after)) take({ ...reversed(step), before: now });
     } catch {

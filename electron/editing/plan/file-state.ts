@@ -148,6 +148,26 @@ export function readState(file: string, holds: (size: number) => boolean = () =>
 /** A comparison needs no content in memory. */
 export const peekState = (file: string) => readState(file, () => false);
 
+const isExecutableMode = (mode: number | null) => ((mode ?? 0) & 0o100) !== 0;
+
+/** Whoever may read an executable file may run it. Windows has no such bit. */
+export function modeWith(mode: number | null, isExecutable: boolean): number | null {
+  if (isExecutableMode(mode) === isExecutable || process.platform === 'win32') return mode;
+  const known = mode ?? 0o666 & ~process.umask();
+  return isExecutable ? known | ((known & 0o444) >> 2) : known & ~0o111;
+}
+
+/** A step may change nothing of a file but whether it is executable. */
+export function differsInExecutable(a: FileState, b: FileState): boolean {
+  if (a.type !== 'file' || b.type !== 'file' || a.mode === null || b.mode === null) return false;
+  return isExecutableMode(a.mode) !== isExecutableMode(b.mode);
+}
+
+/** The result is true if the step from `from` to `to` has nothing left to do where `now` stands. */
+export function hasArrived(now: FileState, from: FileState, to: FileState): boolean {
+  return isSameState(now, to) && !(differsInExecutable(from, to) && differsInExecutable(now, to));
+}
+
 /** A change of mode alone is no change, because the mode is kept, whatever it is. */
 export function isSameState(a: FileState, b: FileState): boolean {
   if (a.type === 'file' && b.type === 'file') return a.hash === b.hash;

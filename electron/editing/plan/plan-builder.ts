@@ -7,7 +7,7 @@ import { editJson, type JsonEdit } from '../../formats/json-edit.ts';
 import { isInside, isInsideAny } from '../../fs/confinement.ts';
 import { isRoot } from '../../fs/ownership.ts';
 import { isPrivateFile } from '../../tools/sensitive-files.ts';
-import { ABSENT, type FileState, fileOf, textOf } from './file-state.ts';
+import { ABSENT, type FileState, fileOf, modeWith, textOf } from './file-state.ts';
 import type { Plan } from './plan.ts';
 import { MAX_STEPS, PlannedDisk } from './planned-disk.ts';
 import {
@@ -130,6 +130,16 @@ export class PlanBuilder {
     );
   }
 
+  /** No link at the last name is followed. A file that is there keeps its mode, but for the executable bits. */
+  writeBytes(file: string, bytes: Buffer, isExecutable: boolean): void {
+    const at = this.#confine(file, this.#disk.locate(file));
+    const current = this.#stateAt(at);
+    if (current.type !== 'file' && current.type !== 'absent')
+      throw new DotdeckError('io_error', `${file} is a ${current.type}, where a file belongs.`);
+    const { mode, owner } = current.type === 'file' ? current : { mode: null, owner: undefined };
+    this.#disk.write(at, { ...fileOf(bytes, modeWith(mode, isExecutable)), owner });
+  }
+
   /** The edits are queued, and made together when the file is next read or the plan ends. The file need not exist. */
   editJson(file: string, edits: readonly JsonEdit[]): void {
     const real = this.realPath(file);
@@ -156,9 +166,9 @@ export class PlanBuilder {
     }
   }
 
-  /** A private file lies in Dotdeck's home, and must change, and be undone, together with the rest. */
-  writePrivate(file: string, text: string): void {
-    this.#disk.set(this.#disk.follow(file), fileOf(Buffer.from(text), 0o600), true);
+  /** A private file lies in Dotdeck's home, and must change, and be undone, together with the rest. Null removes it. */
+  writePrivate(file: string, content: string | Buffer | null): void {
+    this.#disk.set(this.#disk.follow(file), content === null ? ABSENT : fileOf(Buffer.from(content), 0o600), true);
   }
 
   link(file: string, target: string): void {

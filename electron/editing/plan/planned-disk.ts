@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { DotdeckError } from '../../../shared/errors.ts';
 import { entryOnDisk, linkFollower, type PathEntry } from '../../fs/follow-links.ts';
-import { ABSENT, bytesOf, type FileState, isSameState, MemoryBudget, readState } from './file-state.ts';
+import { ABSENT, bytesOf, type FileState, hasArrived, MemoryBudget, readState } from './file-state.ts';
 import type { Step } from './plan.ts';
 
 export const MAX_STEPS = 20_000;
@@ -100,7 +100,7 @@ export class PlannedDisk {
 
   /** The steps come in the order in which they must be taken. */
   changes(): Step[] {
-    return [...this.#steps.values()].filter(({ before, after }) => !isSameState(before, after));
+    return [...this.#steps.values()].filter(({ before, after }) => !hasArrived(before, before, after));
   }
 
   /** Only a link that comes or goes changes where a path leads. */

@@ -1,0 +1,51 @@
+// These functions tell whether two sets of a skill's files are the same, with no network and no git.
+import { createHash, hash } from 'node:crypto';
+import type { InstalledSkill } from '../../shared/skill-install.ts';
+import type { SkillFiles } from './skill-files.ts';
+
+/** A system, an interpreter or a package manager leaves these in a skill's folder. They are no edit. */
+export const isLitter = (name: string) =>
+  /(?:^|\/)(?:\.git|\.DS_Store|Thumbs\.db|__pycache__|__pypackages__|node_modules)(?:\/|$)/.test(name);
+
+/** Git gives a text other line endings on Windows. */
+export function withUnixEndings(bytes: Buffer): Buffer {
+  if (!bytes.includes('\r\n') || bytes.includes(0)) return bytes;
+  return Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
+}
+
+function digestsOf(files: SkillFiles): Map<string, string> {
+  const kept = [...files].filter(([name]) => !isLitter(name));
+  return new Map(kept.map(([name, { bytes }]) => [name.normalize('NFC'), hash('sha256', withUnixEndings(bytes))]));
+}
+
+/** The hash is the same in every clone, so it covers neither line endings nor the executable bit. Locks hold it. */
+export function installedHashOf(files: SkillFiles): string {
+  return hash('sha256', JSON.stringify([...digestsOf(files)].sort(([a], [b]) => (a < b ? -1 : 1))));
+}
+
+/** The list is empty just where the two have one `installedHashOf`. */
+export function editsBetween(original: SkillFiles, files: SkillFiles): NonNullable<InstalledSkill['edits']> {
+  const [before, after] = [digestsOf(original), digestsOf(files)];
+  return [...new Set([...before.keys(), ...after.keys()])].sort().flatMap((path) => {
+    if (before.get(path) === after.get(path)) return [];
+    return { path, change: !before.has(path) ? 'added' : after.has(path) ? 'changed' : 'removed' };
+  });
+}
+
+function objectId(type: string, bytes: Buffer): Buffer {
+  return createHash('sha1').update(`${type} ${bytes.length}\0`).update(bytes).digest();
+}
+
+/** Git would give a folder of these files this ID. */
+export function treeIdOf(files: SkillFiles): string {
+  // A folder's name keeps its slash here, since Git sorts it so.
+  const groups = Map.groupBy(files, ([name]) => name.slice(0, name.indexOf('/') + 1) || name);
+  const sorted = [...groups].sort(([a], [b]) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
+  const lines = sorted.flatMap(([name, members]) => {
+    const file = files.get(name);
+    if (file) return [Buffer.from(`${file.isExecutable ? 100755 : 100644} ${name}\0`), objectId('blob', file.bytes)];
+    const inner = new Map(members.map(([path, each]) => [path.slice(name.length), each]));
+    return [Buffer.from(`40000 ${name.slice(0, -1)}\0`), Buffer.from(treeIdOf(inner), 'hex')];
+  });
+  return objectId('tree', Buffer.concat(lines)).toString('hex');
+}

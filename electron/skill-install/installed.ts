@@ -1,0 +1,90 @@
+// This file says what has become of each skill in a lock. It needs neither the network nor git.
+import { DotdeckError } from '../../shared/errors.ts';
+import type { InstalledSkill } from '../../shared/skill-install.ts';
+import { maskText } from '../secrets/masking.ts';
+import { hasSourceHash, type LockEntry, type LockedSkill, sourceHashOf } from '../tools/skills-lock.ts';
+import type { SkillContext } from './context.ts';
+import { assertConfined, folderOf, readSkillFiles } from './folders.ts';
+import { editsBetween, installedHashOf, treeIdOf, withUnixEndings } from './hashes.ts';
+import { readOriginal } from './originals.ts';
+import type { SkillFiles } from './skill-files.ts';
+import { computedHashOf } from './source/hash.ts';
+
+export interface Examined extends LockedSkill, Pick<InstalledSkill, 'path' | 'state' | 'reason' | 'edits'> {
+  /** The files are null where the skill is missing, or cannot be read. */
+  files: SkillFiles | null;
+  /** This machine last installed these files. They are of the lock's version, unless the skill is `behind`. */
+  original(): SkillFiles | null;
+}
+
+/** An entry of the `skills` command has only a hash of the source's folder, which may hold more than is installed. */
+function isLockedVersion(entry: LockEntry, files: SkillFiles): boolean {
+  if (entry.installedHash) return entry.installedHash === installedHashOf(files);
+  const plain = new Map([...files].map(([name, file]) => [name, { ...file, bytes: withUnixEndings(file.bytes) }]));
+  return [files, plain].some((each) =>
+    hasSourceHash(entry, { computedHash: computedHashOf(each), treeId: treeIdOf(each) }),
+  );
+}
+
+function whyUnknown(entry: LockEntry): string {
+  return sourceHashOf(entry)
+    ? "Its files do not have the lock's hash. Either they were changed, or the source has files that are not installed."
+    : 'The lock has no hash for it.';
+}
+
+function stateOf(context: SkillContext, { entry, isForeign }: LockedSkill, folder: string) {
+  assertConfined(context);
+  const files = readSkillFiles(context, folder);
+  const saved = () => {
+    const found = readOriginal(context, folder);
+    const hash = entry.installedHash ?? sourceHashOf(entry) ?? '';
+    return found && { ...found, isLocked: [found.installedHash, ...found.sourceHashes].includes(hash) };
+  };
+  const original = () => {
+    const found = saved();
+    return found?.isLocked ? found.files : null;
+  };
+  if (!files) return { files, original, state: 'missing', edits: null } as const;
+  if (isLockedVersion(entry, files)) return { files, original, state: 'unchanged', edits: [] } as const;
+  const last = isForeign ? null : saved();
+  const edits = last && editsBetween(last.files, files);
+  if (last?.isLocked) return { files, original, state: edits?.length ? 'edited' : 'unchanged', edits } as const;
+  if (last && edits?.length === 0) return { files, original: () => last.files, state: 'behind', edits } as const;
+  if (entry.installedHash) return { files, original, state: 'edited', edits: null } as const;
+  return { files, original, state: 'unknown', reason: whyUnknown(entry), edits: null } as const;
+}
+
+/** A skill whose folder cannot be read, or is a link, comes out with `whyUnmanaged`. */
+export function examine(context: SkillContext, locked: LockedSkill): Examined {
+  const path = folderOf(context, locked.folderName);
+  try {
+    const found = stateOf(context, locked, path);
+    return { ...locked, path, ...found, edits: found.edits && [...found.edits] };
+  } catch (error) {
+    if (!(error instanceof DotdeckError)) throw error;
+    const unread = { files: null, original: () => null, state: 'unknown', edits: null } as const;
+    return { ...locked, path, ...unread, whyUnmanaged: locked.whyUnmanaged ?? error.message };
+  }
+}
+
+export function describeInstalled(
+  { layer }: SkillContext,
+  { name, path, entry, state, edits, ...skill }: Examined,
+  update: InstalledSkill['update'],
+): InstalledSkill {
+  const reason = skill.whyUnmanaged ?? skill.reason;
+  return {
+    name,
+    layer,
+    path,
+    source: maskText(entry.source),
+    sourceType: entry.sourceType,
+    ref: entry.ref ?? null,
+    commit: entry.commit ?? null,
+    isManaged: !skill.whyUnmanaged,
+    state,
+    ...(reason && { reason }),
+    edits,
+    update,
+  };
+}
