@@ -8,11 +8,11 @@ import { quote } from '../base/diagnostics.ts';
 import { PlanBuilder } from '../editing/plan/plan-builder.ts';
 import { scopeOf } from '../editing/plan/scope.ts';
 import { rootsForLock, SkillLock } from '../editing/skill-lock.ts';
-import { maskText } from '../secrets/masking.ts';
 import type { SyncInput } from '../sync/index.ts';
 import { toolScopeOf, toolsIn } from '../tools/registry.ts';
 import { folderNameOf, type LockedSkill, lockPlaceOf } from '../tools/skills-lock.ts';
 import type { SkillFiles } from './skill-files.ts';
+import { shownSource } from './source/address.ts';
 
 /** A local source is named from `cwd`. */
 export type SkillInput = SyncInput & { cwd: string };
@@ -69,11 +69,13 @@ export function lockedSkills({ lock }: SkillContext, names?: readonly string[]):
   );
 }
 
+export type Outcome = Pick<SkillReview, 'action'> & Partial<SkillReview>;
+
 /** The review is added to the context. Whatever `fields` leaves out is as the lock has it. */
 export function addReview(
   { reviews }: SkillContext,
   { name, path, entry }: Pick<LockedSkill, 'name' | 'entry'> & { path: string },
-  fields: Pick<SkillReview, 'action'> & Partial<SkillReview>,
+  fields: Outcome,
 ): SkillReview {
   const commit = entry.commit ?? null;
   const review: SkillReview = {
@@ -89,7 +91,7 @@ export function addReview(
     findings: null,
     ...fields,
   };
-  review.source = maskText(review.source);
+  review.source = shownSource(review.source);
   reviews.push(review);
   return review;
 }

@@ -1,14 +1,15 @@
 // This file says what has become of each skill in a lock. It needs neither the network nor git.
 import { DotdeckError } from '../../shared/errors.ts';
 import type { InstalledSkill } from '../../shared/skill-install.ts';
-import { maskText } from '../secrets/masking.ts';
-import { hasSourceHash, type LockEntry, type LockedSkill, sourceHashOf } from '../tools/skills-lock.ts';
+import { type LockEntry, type LockedSkill, sourceHashOf } from '../tools/skills-lock.ts';
 import type { SkillContext } from './context.ts';
 import { assertConfined, folderOf, readSkillFiles } from './folders.ts';
 import { editsBetween, installedHashOf, treeIdOf, withUnixEndings } from './hashes.ts';
 import { readOriginal } from './originals.ts';
 import type { SkillFiles } from './skill-files.ts';
-import { computedHashOf } from './source/hash.ts';
+import { shownSource } from './source/address.ts';
+import { otherHashes } from './source/hash.ts';
+import type { FetchedSkill } from './source/index.ts';
 
 export interface Examined extends LockedSkill, Pick<InstalledSkill, 'path' | 'state' | 'reason' | 'edits'> {
   /** The files are null where the skill is missing, or cannot be read. */
@@ -17,13 +18,20 @@ export interface Examined extends LockedSkill, Pick<InstalledSkill, 'path' | 'st
   original(): SkillFiles | null;
 }
 
+/** The result is true if the entry has a hash, and this version of the source's has every one. */
+export function isLockedVersion(entry: LockEntry, { files, hasHash }: FetchedSkill): boolean {
+  const [ofSource, { installedHash }] = [sourceHashOf(entry), entry];
+  if (installedHash && installedHash !== installedHashOf(files)) return false;
+  return ofSource ? hasHash(ofSource) : Boolean(installedHash);
+}
+
 /** An entry of the `skills` command has only a hash of the source's folder, which may hold more than is installed. */
-function isLockedVersion(entry: LockEntry, files: SkillFiles): boolean {
+function holdsLockedVersion(entry: LockEntry, files: SkillFiles): boolean {
   if (entry.installedHash) return entry.installedHash === installedHashOf(files);
+  const hash = sourceHashOf(entry);
+  if (!hash) return false;
   const plain = new Map([...files].map(([name, file]) => [name, { ...file, bytes: withUnixEndings(file.bytes) }]));
-  return [files, plain].some((each) =>
-    hasSourceHash(entry, { computedHash: computedHashOf(each), treeId: treeIdOf(each) }),
-  );
+  return [files, plain].some((each) => treeIdOf(each) === hash || otherHashes(each, []).includes(hash));
 }
 
 function whyUnknown(entry: LockEntry): string {
@@ -45,7 +53,7 @@ function stateOf(context: SkillContext, { entry, isForeign }: LockedSkill, folde
     return found?.isLocked ? found.files : null;
   };
   if (!files) return { files, original, state: 'missing', edits: null } as const;
-  if (isLockedVersion(entry, files)) return { files, original, state: 'unchanged', edits: [] } as const;
+  if (holdsLockedVersion(entry, files)) return { files, original, state: 'unchanged', edits: [] } as const;
   const last = isForeign ? null : saved();
   const edits = last && editsBetween(last.files, files);
   if (last?.isLocked) return { files, original, state: edits?.length ? 'edited' : 'unchanged', edits } as const;
@@ -77,7 +85,7 @@ export function describeInstalled(
     name,
     layer,
     path,
-    source: maskText(entry.source),
+    source: shownSource(entry.source),
     sourceType: entry.sourceType,
     ref: entry.ref ?? null,
     commit: entry.commit ?? null,

@@ -40,9 +40,10 @@ function forgetPlaces({ toolFolders }: SkillContext, { builder, records }: SyncC
 }
 
 async function addLinks(context: SkillContext, steps: readonly Step[], overwrite: boolean) {
+  const foreign = new Set(context.lock.skills.flatMap(({ name, isForeign }) => (isForeign ? name : [])));
   const foldersOf = (actions: string[]) =>
-    context.reviews.flatMap(({ action, path }) => (actions.includes(action) ? path : []));
-  const [present, removed] = [foldersOf(['add', 'restore', 'update', 'pin', 'none']), foldersOf(['remove'])];
+    context.reviews.flatMap(({ name, action, path }) => (actions.includes(action) && !foreign.has(name) ? path : []));
+  const [present, removed] = [foldersOf(['add', 'restore', 'pin', 'none']), foldersOf(['remove'])];
   const found = createContext(context.input, context.layer);
   const before = found.loading;
   found.builder.include([...steps]);

@@ -4,9 +4,11 @@ import path from 'node:path';
 import * as z from 'zod';
 import { bytesOf, readState } from '../editing/plan/file-state.ts';
 import { PlanBuilder } from '../editing/plan/plan-builder.ts';
+import { type LockEntry, sourceHashOf } from '../tools/skills-lock.ts';
 import type { SkillContext } from './context.ts';
 import { installedHashOf } from './hashes.ts';
 import type { SkillFile, SkillFiles } from './skill-files.ts';
+import type { FetchedSkill } from './source/index.ts';
 
 /** A larger skill does without, since the journal would keep a second copy at each update. */
 const MAX_BYTES = 32 * 1024 * 1024;
@@ -23,6 +25,12 @@ export interface Original {
   installedHash: string;
   /** A lock may know this version by any of these hashes. */
   sourceHashes: string[];
+}
+
+/** The entry's own hash is kept too, since it may have been taken on another system. */
+export function originalOf({ files, computedHash, treeId }: FetchedSkill, entry?: LockEntry): Original {
+  const sourceHashes = [computedHash, treeId, entry && sourceHashOf(entry)].flatMap((each) => each ?? []);
+  return { files, installedHash: installedHashOf(files), sourceHashes };
 }
 
 function fileFor({ input }: SkillContext, folder: string): string {

@@ -37,7 +37,9 @@ export function planRemove(context: SkillContext, names: readonly string[]): voi
       continue;
     }
     const heir = context.lock.skills.find((each) => each.folderName === skill.folderName && !leaving.has(each.name));
-    const notes = heir ? [`Its folder stays, since the lock gives it to "${heir.name}" too.`] : removeFolder(context, skill);
+    const notes = heir
+      ? [`Its folder stays, since the lock gives it to "${heir.name}" too.`]
+      : removeFolder(context, skill);
     context.lock.set(skill.name, null);
     addReview(context, skill, { action: 'remove', commit: null, notes });
   }

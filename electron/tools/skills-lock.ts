@@ -68,9 +68,8 @@ export function lockPlaceOf(
 ): LockPlace | null {
   if (layer === 'workspace') return workspace ? { layer, file: path.join(workspace, 'skills-lock.json') } : null;
   // The variable is about the user's own `~/.agents`. It says nothing of the example's, or of one that was moved.
-  const folder = globalRoot ?? path.join(globalHome, '.agents');
-  const state = globalHome === userHome && folder === path.join(userHome, '.agents') && lookUp('XDG_STATE_HOME');
-  return { layer, file: path.join(state ? path.resolve(state, 'skills') : folder, '.skill-lock.json') };
+  const state = globalHome === userHome && globalRoot === path.join(userHome, '.agents') && lookUp('XDG_STATE_HOME');
+  return { layer, file: path.join(state ? path.resolve(state, 'skills') : globalRoot, '.skill-lock.json') };
 }
 
 /** Whatever a name holds, the result is one plain name of a folder, and the one that the `skills` command uses. */
@@ -80,12 +79,6 @@ export function folderNameOf(name: string): string {
 }
 
 export const sourceHashOf = (entry: LockEntry) => entry.computedHash ?? entry.skillFolderHash;
-
-/** The result is true if the entry's hash is that of this folder of a source. */
-export function hasSourceHash(entry: LockEntry, { computedHash, treeId }: Pick<Pin, 'computedHash' | 'treeId'>) {
-  const hash = sourceHashOf(entry);
-  return hash !== undefined && (hash === computedHash || hash === treeId);
-}
 
 function documentOf({ layer, file }: LockPlace, saved: string | null) {
   const refuse = (why: string) => new DotdeckError('parse_error', `${file}: ${why}`);

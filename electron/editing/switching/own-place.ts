@@ -1,11 +1,14 @@
 // This file says whether an entry's own file is the place for its switch.
 import path from 'node:path';
+import type { WritableLayer } from '../../../shared/editing.ts';
 import { hasOwnFile } from '../../../shared/entry-rules.ts';
+import { memoize } from '../../base/collections.ts';
 import { normalizeId } from '../../formats/names.ts';
 import { isInside, isInsideAny } from '../../fs/confinement.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { CLAUDE_SKILLS } from '../../tools/compatible-paths.ts';
-import { installedSkillNames } from '../../tools/installed-skills.ts';
+import { ifReadable } from '../../tools/read/files.ts';
+import { type LockedSkill, lockPlaceOf, parseSkillsLock } from '../../tools/skills-lock.ts';
 import { PlanBuilder } from '../plan/plan-builder.ts';
 import type { SwitchContext } from './context.ts';
 
@@ -20,15 +23,21 @@ export function isAnotherTools({ kind, source, realPath }: ResolvedEntry, contex
   return kind === 'skill' && isInsideAny(source.path, folders) && !isInsideAny(realPath, roots);
 }
 
-const installed = new WeakMap<SwitchContext, Record<'workspace' | 'global', Set<string>>>();
+const installed = new WeakMap<SwitchContext, (layer: WritableLayer) => LockedSkill[]>();
 
+/** A lock that cannot be read names nothing, as for the `skills` command. */
+function lockedIn(layer: WritableLayer, { inspection, resolution, lookUp }: SwitchContext): LockedSkill[] {
+  const place = lockPlaceOf(resolution.config, layer, lookUp);
+  return (place && ifReadable(() => parseSkillsLock(place, inspection.files.read(place.file).value ?? null))) ?? [];
+}
+
+/** The `skills` command replaces a skill whole when it updates it, whichever program installed it. */
 export function isInstalled({ kind, source }: ResolvedEntry, context: SwitchContext): boolean {
   if (kind !== 'skill' || source.layer === 'explicit') return false;
-  const { inspection, resolution } = context;
-  const names =
-    installed.get(context) ?? installedSkillNames(inspection.files, inspection.start, resolution.config.workspace);
-  installed.set(context, names);
-  return names[source.layer].has(normalizeId(path.basename(path.dirname(source.path))));
+  const skillsOf = installed.get(context) ?? memoize((layer: WritableLayer) => lockedIn(layer, context));
+  installed.set(context, skillsOf);
+  const name = normalizeId(path.basename(path.dirname(source.path)));
+  return skillsOf(source.layer).some(({ folderName }) => folderName === name);
 }
 
 /** The sentence says why the entry's file is not edited. The entry must be of the order's scope. */

@@ -1,0 +1,83 @@
+// Both front ends reach skills from git through this file.
+import { count } from '../../shared/count.ts';
+import type { WritableLayer } from '../../shared/editing.ts';
+import { DotdeckError } from '../../shared/errors.ts';
+import type { InstalledSkill, OfferedSkills, SkillRequest } from '../../shared/skill-install.ts';
+import { quote } from '../base/diagnostics.ts';
+import type { Plan, Step } from '../editing/plan/plan.ts';
+import { agentsFolderOf } from '../editing/plan/scope.ts';
+import { offeredBy, planAdd } from './add.ts';
+import { createSkillContext, lockedSkills, type SkillContext, type SkillInput } from './context.ts';
+import { assertConfined } from './folders.ts';
+import { planInstall } from './install.ts';
+import { describeInstalled, examine } from './installed.ts';
+import { planRemove } from './remove.ts';
+import type { Sources } from './source/index.ts';
+
+export type { SkillInput };
+
+/** This uses neither the network nor git. It throws if the layer's lock cannot be read. */
+export function listInstalled(input: SkillInput, layer: WritableLayer): InstalledSkill[] {
+  const context = createSkillContext(input, layer);
+  return lockedSkills(context).map((locked) => describeInstalled(context, examine(context, locked), null));
+}
+
+export async function offeredSkills(
+  input: SkillInput,
+  layer: WritableLayer,
+  source: { source: string; ref?: string },
+  sources: Sources,
+): Promise<OfferedSkills> {
+  return offeredBy(createSkillContext(input, layer), source, sources);
+}
+
+const VERBS = { add: 'Add', update: 'Update', install: 'Install', remove: 'Remove' };
+
+function titleOf({ type }: SkillRequest, { reviews }: SkillContext): string {
+  const changed = reviews.filter(({ action }) => !['none', 'refused', 'conflict'].includes(action));
+  const named = changed.length > 0 ? changed : reviews;
+  const [only] = named.length === 1 ? named : [];
+  return `${VERBS[type]} ${only ? `the skill ${quote(only.name)}` : count(named.length, 'skill')}`;
+}
+
+async function finish(context: SkillContext, request: SkillRequest): Promise<Plan> {
+  const { input, builder, lock, reviews, written } = context;
+  const own = new Set(builder.steps().map((step) => step.path));
+  lock.save();
+  // A key that a source drops was never the user's, and the journal keeps all that is replaced.
+  const plan = builder.toPlan(titleOf(request, context), { savesSecrets: false });
+  const needsLinks = request.type !== 'update' && reviews.some(({ action }) => action !== 'refused');
+  const overwrite = request.type === 'add' && request.overwrite === true;
+  const linked = needsLinks
+    ? await (await import('./links.ts')).withLinks(context, plan.steps, overwrite)
+    : { steps: plan.steps, notes: [] };
+  const steps = linked.steps.map((step): Step => (own.has(step.path) ? { ...step, isCopy: true } : step));
+  const changed = [...written].map(([path, files]) => ({ path, ...files }));
+  const findings = changed.length > 0 ? await (await import('./review.ts')).findingsOf(input, steps, changed) : [];
+  const byPath = new Map(changed.map(({ path }, index) => [path, findings[index]]));
+  const skills = reviews.map((review) => ({
+    ...review,
+    findings: (review.action !== 'refused' && byPath.get(review.path)) || null,
+  }));
+  return { ...plan, steps, notes: [...new Set([...plan.notes, ...linked.notes])], skills };
+}
+
+export async function planSkills(input: SkillInput, request: SkillRequest, sources: Sources): Promise<Plan> {
+  agentsFolderOf(input.resolution, request.layer);
+  const context = createSkillContext(input, request.layer);
+  assertConfined(context);
+  switch (request.type) {
+    case 'add':
+      await planAdd(context, request, sources);
+      break;
+    case 'install':
+      await planInstall(context, request, sources);
+      break;
+    case 'remove':
+      planRemove(context, request.names);
+      break;
+    case 'update':
+      throw new DotdeckError('unavailable', 'Skills cannot be updated yet.');
+  }
+  return finish(context, request);
+}
