@@ -17,13 +17,17 @@ export type SkillConflictChoice = z.infer<typeof choiceSchema>;
 /** Without `names`, a request is for every skill of the source, or of the lock. */
 const ofSkills = z.object({ layer: writableLayerSchema, names: z.array(z.string()).min(1).optional() });
 
+/** This commit is taken in place of the ref's latest, so that what is written is what was read. The ref is still followed. */
+const commit = z.string().optional();
+
 export const skillRequestSchema = z.discriminatedUnion('type', [
   /** `overwrite` replaces a folder of the same name that is there already. */
-  ofSkills.extend({ type: z.literal('add'), ...skillSourceSchema.shape, overwrite: z.boolean().optional() }),
+  ofSkills.extend({ type: z.literal('add'), ...skillSourceSchema.shape, commit, overwrite: z.boolean().optional() }),
   ofSkills.extend({
     type: z.literal('update'),
     /** The skills follow this branch, tag or commit from now on. */
     ref: skillSourceSchema.shape.ref,
+    commit,
     /** The choices are listed by conflict ID. `onConflict` settles the rest. */
     choices: z.record(z.string(), choiceSchema).optional(),
     onConflict: choiceSchema.optional(),

@@ -4,6 +4,7 @@ import { describeGates, isRuleList, mainGatesOf, needsName } from '../../shared/
 import {
   ACCEPTING_MEANS,
   AUDIT_KINDS,
+  AUDIT_SECTION_IDS,
   AUDIT_SECTIONS,
   AUDIT_STATES,
   type AuditKind,
@@ -58,7 +59,7 @@ function shorten(item: AuditItem): string {
   return `${joined.slice(0, MOST_CHARACTERS).toWellFormed()}${paint('yellow', `… and ${withCommas(rest)} more characters`)}`;
 }
 
-function cautionLines({ cautions }: AuditItem, margin: string): string[] {
+export function cautionLines({ cautions }: Pick<AuditItem, 'cautions'>, margin: string): string[] {
   return cautions.map(({ message, script, line }) => {
     const place = script ? ` (${script}${line ? `:${line}` : ''})` : '';
     return paint('yellow', `${margin}! ${oneLine(message + place)}`);
@@ -156,6 +157,16 @@ function sectionLines(items: readonly AuditItem[], listed: ReadonlySet<AuditItem
       groups.size === 0,
     ),
   ];
+}
+
+/** Every item is listed, however many there are. */
+export function describeItems(items: readonly AuditItem[], options: ReportOptions): string[] {
+  const listed = new Set(items);
+  const sections = Map.groupBy(items, sectionOf);
+  return AUDIT_SECTION_IDS.flatMap((id) => {
+    const own = sections.get(id);
+    return own ? [paint('bold', AUDIT_SECTIONS[id]), ...sectionLines(own, listed, options), ''] : [];
+  });
 }
 
 function summaryOf({ examined: { scope, folder }, items }: AuditReport): string {

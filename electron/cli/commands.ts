@@ -10,7 +10,7 @@ import { findIncompleteChanges } from '../editing/plan/incomplete.ts';
 import { dotdeckHomeOf } from '../fs/paths.ts';
 import { check } from './check.ts';
 import type { CommonOptions } from './common-options.ts';
-import { parseBudget, parseSince } from './option-values.ts';
+import { parseBudget, parseCommit, parseSince } from './option-values.ts';
 import { note, oneLine } from './terminal.ts';
 
 /** An action does a command's work, and gives its exit code. */
@@ -207,6 +207,57 @@ addSyncOptions(add(program, 'export', exporting, async () => (await import('./ex
       'overwrite',
     ]),
   );
+
+const loadSkills = () => import('./skills.ts');
+/** The tokenizer's tables load while the source is fetched. */
+async function loadSkillsToReview() {
+  (await import('../cost/counter.ts')).prepareToCount();
+  return loadSkills();
+}
+const changesSkills = (command: Command) =>
+  command
+    .option('--write', 'write the changes; without it they are only shown')
+    .option('--verbose', 'print every text and list every file');
+const commitOption = () =>
+  new Option('--commit <commit>', 'take this commit, which the preview named, and go on following the ref').argParser(
+    parseCommit,
+  );
+const managingSkills = 'install and update skills from git; alone, list them';
+const skills = add(program, 'skills', managingSkills, async () => (await loadSkills()).list).option(
+  '--global',
+  "use the user's skills in ~/.agents, not the workspace's",
+);
+const addingSkills = 'install from owner/repo, a git URL, a link to a folder on GitHub, or a local path';
+changesSkills(add(skills, 'add <source>', addingSkills, async () => (await loadSkillsToReview()).add))
+  .option('--skill <names...>', 'only these skills')
+  .option('--ref <ref>', 'follow this branch, tag or commit')
+  .addOption(commitOption())
+  .option('--overwrite', 'also replace a skill of the same name')
+  .addOption(
+    new Option('--list', "only list the source's skills, with their descriptions").conflicts([
+      'skill',
+      'commit',
+      'overwrite',
+      'write',
+    ]),
+  );
+add(skills, 'list', "list the lock's skills, with their origins and edits", async () => (await loadSkills()).list);
+const updatingSkills = "merge the sources' changes with your edits";
+changesSkills(add(skills, 'update [names...]', updatingSkills, async () => (await loadSkillsToReview()).update))
+  .option('--ref <ref>', 'follow this branch, tag or commit from now on')
+  .addOption(commitOption())
+  .addOption(
+    new Option('--on-conflict <choice>', "in a conflict: keep your lines, or replace them with the source's").choices([
+      'keep',
+      'replace',
+    ]),
+  );
+const restoringSkills = 'restore the skills exactly as the lock pins them';
+changesSkills(
+  add(skills, 'install [names...]', restoringSkills, async () => (await loadSkillsToReview()).install),
+).option('--overwrite', 'also discard local edits');
+const removingSkills = 'remove skills, with their links and their entries in the lock';
+changesSkills(add(skills, 'remove <names...>', removingSkills, async () => (await loadSkills()).remove));
 
 const sessions = program.command('sessions').description("manage this workspace's chat sessions");
 const loadSessions = () => import('./sessions.ts');

@@ -28,7 +28,7 @@ export function formatDiagnostic(problem: Diagnostic, userHome: string): string 
   return `${position}: ${paint(COLOURS[severity], severity)} ${paint('dim', labelOf(problem))}: ${oneLine(problem.message)}`;
 }
 
-function groupLines(group: ProblemGroup, userHome: string, verbose: boolean | undefined): string[] {
+function groupLines(group: ProblemGroup, userHome: string, verbose: boolean | undefined, lister: string): string[] {
   const [first, ...others] = group.places;
   const line = formatDiagnostic(first, userHome);
   if (others.length === 0) return [line];
@@ -43,7 +43,7 @@ function groupLines(group: ProblemGroup, userHome: string, verbose: boolean | un
   return [
     `${line} ${paint('bold', `(${count(group.places.length, 'place')})`)}`,
     ...places,
-    ...(unlisted > 0 ? [paint('dim', `    and ${unlisted} more; check --verbose lists them all`)] : []),
+    ...(unlisted > 0 ? [paint('dim', `    and ${unlisted} more; ${lister} lists them all`)] : []),
   ];
 }
 
@@ -52,8 +52,13 @@ function shortValue(value: string, { related }: Diagnostic, userHome: string): s
 }
 
 /** A problem that repeats has one line with its count, and its other places below that. */
-export function formatProblems(diagnostics: readonly Diagnostic[], userHome: string, verbose?: boolean): string[] {
-  return groupProblems(diagnostics).flatMap((group) => groupLines(group, userHome, verbose));
+export function formatProblems(
+  diagnostics: readonly Diagnostic[],
+  userHome: string,
+  verbose?: boolean,
+  lister = 'check --verbose',
+): string[] {
+  return groupProblems(diagnostics).flatMap((group) => groupLines(group, userHome, verbose, lister));
 }
 
 export function tally(diagnostics: readonly Diagnostic[]): string {

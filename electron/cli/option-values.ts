@@ -22,3 +22,12 @@ export function parseBudget(written: string): number {
   if (/^(\d+|\d{1,3}([,_]\d{3})+)$/.test(text)) return Number(text.replace(/\D/g, ''));
   throw new InvalidArgumentError('Give a number of tokens, such as 8000 or 8k.');
 }
+
+/** Git can fetch a commit only by its whole ID. */
+export function parseCommit(written: string): string {
+  const text = written.trim().toLowerCase();
+  if (/^([\da-f]{40}|[\da-f]{64})$/.test(text)) return text;
+  throw new InvalidArgumentError(
+    "Give the commit's whole ID, as the preview prints it. A branch or tag goes in --ref.",
+  );
+}

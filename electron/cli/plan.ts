@@ -64,24 +64,27 @@ export async function baselineFor(options: CommonOptions): Promise<Baseline> {
 /** In JSON, a file's `diff` is a unified diff's text, or a link's target. */
 const fileAsJson = ({ target, hunks, ...file }: PlannedFile) => ({ ...file, diff: target ?? formatHunks(hunks) });
 
+export const section = (heading: string, items: string[]) =>
+  items.length === 0 ? [] : [paint('bold', heading), ...items.map((item) => `  ${oneLine(item)}`), ''];
+
+export function describeFile({ action, path, oldName, target, hunks }: PlannedFile, userHome: string): string[] {
+  const from = oldName ? `${oneLine(oldName)} to ` : '';
+  const heading = paint('bold', `${action} ${from}${shortPath(path, userHome)}`);
+  if (target !== undefined) return [`${heading} -> ${oneLine(target)}`];
+  return hunks.length === 0 ? [heading] : [heading, ...hunks.flatMap(describeHunk), ''];
+}
+
 function describePlan(
   { files, effects, notes, variables, tokens = [], conflicts = [] }: PlanView,
   userHome: string,
   { nextSteps = [], endsWithTokens }: PlanOptions,
 ): string[] {
-  const section = (heading: string, items: string[]) =>
-    items.length === 0 ? [] : [paint('bold', heading), ...items.map((item) => `  ${oneLine(item)}`), ''];
   const figures = section('Tokens in every request, estimated', [
     ...tokens.map(describeTokens),
     ...describeGrowth(tokens),
   ]);
   return [
-    ...files.flatMap(({ action, path, oldName, target, hunks }) => {
-      const from = oldName ? `${oneLine(oldName)} to ` : '';
-      const heading = paint('bold', `${action} ${from}${shortPath(path, userHome)}`);
-      if (target !== undefined) return [`${heading} -> ${oneLine(target)}`];
-      return hunks.length === 0 ? [heading] : [heading, ...hunks.flatMap(describeHunk), ''];
-    }),
+    ...files.flatMap((file) => describeFile(file, userHome)),
     ...(files.at(-1)?.hunks.length === 0 ? [''] : []),
     ...conflicts.flatMap(({ tool, path, hunks }) => [
       paint('bold', `conflict in ${shortPath(path, userHome)}: - is in .agents, + is in ${OTHER_TOOL_NAMES[tool]}`),
@@ -97,6 +100,16 @@ function describePlan(
   ];
 }
 
+/** The plan is written unless this is a dry run. Its JSON, if that is wanted, is printed afterwards. */
+export async function applyUnlessDry(view: PlanView, options: PlanOptions): Promise<void> {
+  // An undo with no file left to put back still settles its record.
+  const hasWork = view.files.length > 0 || (view.undoes !== undefined && !view.isPartial);
+  const journalId = !hasWork || options.dryRun ? null : await editing.apply(view.id, { create: options.create });
+  const next = options.nextSteps?.length ? { nextSteps: options.nextSteps } : {};
+  if (options.json)
+    printJson({ ...view, files: view.files.map(fileAsJson), ...next, applied: journalId !== null, journalId });
+}
+
 /** The plan is printed, and then written unless this is a dry run, which ends by saying `howToWrite`. */
 export async function showAndApply(
   view: PlanView,
@@ -108,16 +121,12 @@ export async function showAndApply(
   );
   const lines = options.json ? [] : describePlan({ ...view, files }, userHomeOf(process.env), options);
   if (lines.length > 0) print(lines.join('\n'));
+  await applyUnlessDry(view, options);
+  if (options.json) return;
   const { length } = view.files;
-  // An undo with no file left to put back still settles its record.
-  const hasWork = length > 0 || (view.undoes !== undefined && !view.isPartial);
-  const journalId = !hasWork || options.dryRun ? null : await editing.apply(view.id, { create: options.create });
   const loss = describeNotCarried(view.notCarried ?? []);
   const say = (outcome: string) => print(loss ? `${outcome} ${loss}; see the notes.` : outcome);
-  const next = options.nextSteps?.length ? { nextSteps: options.nextSteps } : {};
-  if (options.json)
-    printJson({ ...view, files: view.files.map(fileAsJson), ...next, applied: journalId !== null, journalId });
-  else if (length === 0) say('Nothing to change.');
+  if (length === 0) say('Nothing to change.');
   else if (options.dryRun) say(`Nothing was written. To write this, ${howToWrite}.`);
   else say(`Changed ${count(length, 'file')}.`);
 }

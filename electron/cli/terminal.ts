@@ -48,9 +48,10 @@ export function print(...lines: string[]): void {
   write(`${lines.join('\n')}\n`);
 }
 
-export function printTable(headings: string[], rows: string[][]): void {
-  const cells = [headings, ...rows].map((row) => row.map(oneLine));
-  const widths = headings.map((_, column) =>
+/** A table with no headings is its rows alone. */
+export function tableLines(headings: string[], rows: string[][]): string[] {
+  const cells = [headings, ...rows].flatMap((row) => (row.length > 0 ? [row.map(oneLine)] : []));
+  const widths = (cells[0] ?? []).map((_, column) =>
     cells.reduce((width, row) => Math.max(width, row[column]?.length ?? 0), 0),
   );
   const lines = cells.map((row) =>
@@ -59,8 +60,10 @@ export function printTable(headings: string[], rows: string[][]): void {
       .join('  ')
       .trimEnd(),
   );
-  print(lines.map((line, index) => (index === 0 ? paint('dim', line) : line)).join('\n'));
+  return lines.map((line, index) => (index === 0 && headings.length > 0 ? paint('dim', line) : line));
 }
+
+export const printTable = (headings: string[], rows: string[][]) => print(tableLines(headings, rows).join('\n'));
 
 export function printJson(value: unknown): void {
   // The strings are masked one by one, so that no mask can take a quote or half an escape with it.
@@ -70,6 +73,14 @@ export function printJson(value: unknown): void {
 /** A note goes to stderr, so that it stays out of the command's output. */
 export function note(message: string): void {
   write(`${paint('dim', 'dotdeck:', process.stderr)} ${withoutWorkflowCommands(plain(message))}\n`, process.stderr);
+}
+
+/** Only a terminal is shown progress, on one line that the next overwrites. An empty text clears the line. */
+export function showProgress(text: string): void {
+  const { stderr } = process;
+  if (!stderr.isTTY || process.env.TERM === 'dumb') return;
+  const line = oneLine(redactor.text(text)).slice(0, (stderr.columns || 80) - 1);
+  stderr.write(`\r${line}\u001b[K`);
 }
 
 /** The path is as short as it can be while a terminal can still open it. */

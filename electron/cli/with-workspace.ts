@@ -3,6 +3,7 @@ import { confirmOwners } from '../processes/orphans.ts';
 import type { Activation } from '../trust/activation.ts';
 import type { Workspace } from '../workspaces/workspace.ts';
 import { type CommonOptions, noteWhatIsNotRead, toLoadOptions } from './common-options.ts';
+import { interruptibly } from './interrupt.ts';
 import { redactOutputWith } from './terminal.ts';
 
 export interface CommandContext {
@@ -13,8 +14,6 @@ export interface CommandContext {
   signal: AbortSignal;
 }
 
-const END_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
 /** A command that may start something runs inside this function, which ends all of it, however the command ends. */
 export async function withHost(
   options: CommonOptions,
@@ -23,19 +22,14 @@ export async function withHost(
 ): Promise<number> {
   const host = new Host({ ...toLoadOptions(options), via: 'command line', ...more });
   redactOutputWith(host.services.environment.redactor);
-  const interrupt = new AbortController();
-  const abort = () => interrupt.abort();
-  for (const name of END_SIGNALS) process.on(name, abort);
-  // A reader such as `head` may close the pipe early.
-  process.stdout.on('error', abort);
-  try {
-    await confirmOwners(host.services.store);
-    return await work({ host, signal: interrupt.signal });
-  } finally {
-    await host.close();
-    for (const name of END_SIGNALS) process.off(name, abort);
-    process.stdout.off('error', abort);
-  }
+  return interruptibly(async (signal) => {
+    try {
+      await confirmOwners(host.services.store);
+      return await work({ host, signal });
+    } finally {
+      await host.close();
+    }
+  });
 }
 
 /** The command works in the one workspace that its options name. */

@@ -130,7 +130,7 @@ function addOne(context: SkillContext, version: SkillVersion, overwrite: boolean
 }
 
 async function fetchChosen(context: SkillContext, request: Add, sources: Sources) {
-  const snapshot = await sources.latest(addressIn(context, request));
+  const snapshot = await sources.wanted(addressIn(context, request), request.commit);
   const { address } = snapshot;
   const names = request.names ?? address.names;
   const { skills, notes } = await snapshot.list(names);

@@ -1,8 +1,9 @@
 // The rest of Dotdeck reaches a source of skills through this file.
+import { DotdeckError } from '../../../shared/errors.ts';
 import { unique } from '../../base/collections.ts';
 import type { Variables } from '../../fs/paths.ts';
 import type { Store } from '../../store/store.ts';
-import { type Address, folderOfSkill, isCommitId } from './address.ts';
+import { type Address, folderOfSkill, isCommitId, shownSource } from './address.ts';
 import { type Progress, type SourceContext, stopIfCancelled } from './context.ts';
 import { foldersOnceNamed, versionsOf } from './history.ts';
 import { SOURCE_LIMITS, type SourceLimits } from './limits.ts';
@@ -60,6 +61,14 @@ export class Sources {
       const revision = isCommitId(commit) && (await this.#originOf(address).find(address, commit.toLowerCase()));
       return revision ? snapshotAt(address, revision) : null;
     });
+  }
+
+  /** The result is the commit that the user has named, or else the latest. Either way, the address keeps its ref. */
+  async wanted(address: Address, commit: string | undefined): Promise<Snapshot> {
+    const latest = await this.latest(address);
+    const snapshot = commit === undefined ? latest : await this.at(latest.address, commit);
+    if (!snapshot) throw new DotdeckError('not_found', shownSource(`${address.source} has no commit ${commit}.`));
+    return snapshot;
   }
 
   /** The result is the newest version that matches. The skill is given by the path of its `SKILL.md`, or by its name. */

@@ -1,0 +1,243 @@
+// This file prints a plan for skills from git. The texts come first, so that what was found stays on the screen.
+import path from 'node:path';
+import { capitalize, count, listSome, withCommas } from '../../shared/count.ts';
+import type { PlannedFile, PlanView } from '../../shared/editing.ts';
+import { revealInvisible } from '../../shared/invisible.ts';
+import type { SkillFindings, SkillReview } from '../../shared/skill-review.ts';
+import {
+  describeFindings,
+  describeNothingFound,
+  describeOrigin,
+  describeOutcome,
+  describeSize,
+  describeSkillTokens,
+  SKILL_ACTIONS,
+  shortCommit,
+} from '../../shared/skill-text.ts';
+import { PlanBuilder } from '../editing/plan/plan-builder.ts';
+import { userHomeOf } from '../fs/paths.ts';
+import { cautionLines, describeItems } from './audit-report.ts';
+import { formatProblems } from './diagnostics.ts';
+import { describeHunk } from './hunks.ts';
+import { describeFile, section } from './plan.ts';
+import type { SkillOptions } from './skills-next.ts';
+import { oneLine, paint, shortPath, tableLines } from './terminal.ts';
+
+/** Beside one skill's instructions, this much text is printed unasked. */
+const MOST_CHARACTERS = 20_000;
+const MOST_FILES = 30;
+const MOST_NAMES = 4;
+
+const userHome = userHomeOf(process.env);
+const placeOf = (file: string) => revealInvisible(shortPath(file, userHome));
+const safe = (text: string) => revealInvisible(oneLine(text));
+const sum = (numbers: number[]) => numbers.reduce((total, each) => total + each, 0);
+const titled = (title: string, lines: string[]) => (lines.length > 0 ? [paint('bold', title), ...lines, ''] : []);
+
+/** A plan that adds several skills prints none of their texts unasked, so it need not work them out. */
+export function hidesNewTexts({ skills = [] }: Pick<PlanView, 'skills'>, { verbose, write }: SkillOptions): boolean {
+  const whole = skills.filter(({ action }) => action === 'add' || action === 'restore');
+  return !verbose && whole.length > (write ? 0 : 1);
+}
+
+/** The result finds the skill that a file of the plan is in. */
+function ownerFinder(skills: readonly SkillReview[]): (file: PlannedFile) => SkillReview | undefined {
+  const byFolder = new Map(skills.map((skill) => [PlanBuilder.targetOf(skill.path), skill]));
+  const find = (file: string): SkillReview | undefined =>
+    byFolder.get(file) ?? (path.dirname(file) === file ? undefined : find(path.dirname(file)));
+  return (file) => find(file.path);
+}
+
+/** A file that goes is only named. The instructions come first, and those of a single skill are never left out. */
+function chooseTexts(files: PlannedFile[], skills: SkillReview[], { verbose }: SkillOptions): PlannedFile[] {
+  const instructions = new Set(skills.map((skill) => path.join(PlanBuilder.targetOf(skill.path), 'SKILL.md')));
+  const texts = files.filter(({ action, hunks }) => hunks.length > 0 && action !== 'delete');
+  const first = texts.filter((file) => instructions.has(file.path));
+  const ordered = [...first, ...texts.filter((file) => !instructions.has(file.path))];
+  let room = MOST_CHARACTERS;
+  return ordered.filter((file) => {
+    if (verbose || (skills.length === 1 && file === first[0])) return true;
+    const size = sum(file.hunks.flatMap(({ lines }) => lines.map((line) => line.length)));
+    if (size > room) return false;
+    room -= size;
+    return true;
+  });
+}
+
+function originOf(skill: SkillReview): string {
+  const { previousCommit, commit } = skill;
+  const was = previousCommit && commit && previousCommit !== commit ? `, was ${shortCommit(previousCommit)}` : '';
+  return `${describeOrigin(skill)}${was}`;
+}
+
+const keptFiles = ({ files }: SkillFindings) => files.filter(({ change }) => change !== 'removed');
+const sizeOf = (findings: SkillFindings) => describeSize(sum(keptFiles(findings).map(({ size }) => size)));
+
+function fileLines({ action }: SkillReview, findings: SkillFindings, { verbose }: SkillOptions): string[] {
+  const { files } = findings;
+  // A long list keeps the files that can be run, or cannot be read.
+  const listed = files.filter(
+    ({ isExecutable, isText }, index) => verbose || index < MOST_FILES || isExecutable || !isText,
+  );
+  const rows = listed.map(({ path, change, size, isExecutable, isText }) => {
+    const remarks = [action !== 'add' && change, isExecutable && 'executable', !isText && 'not text'];
+    return [revealInvisible(path), change === 'removed' ? '' : describeSize(size), remarks.filter(Boolean).join(', ')];
+  });
+  const rest = files.length - listed.length;
+  const title = action === 'add' ? `${count(files.length, 'file')}, ${sizeOf(findings)}` : count(files.length, 'file');
+  return [
+    title,
+    ...tableLines([], rows).map((line) => `  ${line}`),
+    ...(rest > 0 ? [`  and ${count(rest, 'more text file')}, which --verbose lists`] : []),
+    `${describeSkillTokens(findings.tokens)}.`,
+  ];
+}
+
+function skillLines(skill: SkillReview, options: SkillOptions): string[] {
+  const { name, action, findings } = skill;
+  const details = [
+    `From ${safe(originOf(skill))}`,
+    `In ${placeOf(skill.path)}`,
+    ...(findings ? fileLines(skill, findings, options) : []),
+  ];
+  return titled(
+    `${safe(name)}: ${SKILL_ACTIONS[action].label}`,
+    details.map((line) => `  ${line}`),
+  );
+}
+
+function rowOf({ name, action, findings, leftOut }: SkillReview): string[] {
+  const start = [revealInvisible(name), SKILL_ACTIONS[action].label];
+  if (!findings) return start;
+  const { after } = findings.tokens;
+  const kept = keptFiles(findings);
+  const counted = [
+    [kept.filter(({ isExecutable }) => isExecutable).length, 'executable'],
+    [kept.filter(({ isText }) => !isText).length, 'not text'],
+    [leftOut.length, 'left out'],
+  ] as const;
+  const remarks = [describeFindings(findings), ...counted.map(([number, what]) => number > 0 && `${number} ${what}`)];
+  const tokens = after ? [after.always, after.onDemand].map(withCommas) : ['?', '?'];
+  return [...start, String(findings.files.length), sizeOf(findings), ...tokens, remarks.filter(Boolean).join(', ')];
+}
+
+function compactLines(skills: SkillReview[]): string[] {
+  const tokens = skills.flatMap(({ findings }) => findings?.tokens.after?.always ?? []);
+  const tables = [...Map.groupBy(skills, describeOrigin)].flatMap(([origin, own]) => {
+    const figures = own.some(({ findings }) => findings) ? ['FILES', 'SIZE', 'ALWAYS', 'WHEN USED', 'FOUND'] : [];
+    return titled(
+      `From ${safe(origin)}, in ${placeOf(path.dirname(own[0]?.path ?? ''))}`,
+      tableLines(['SKILL', 'CHANGE', ...figures], own.map(rowOf)).map((line) => `  ${line}`),
+    );
+  });
+  const total = `These skills put ${withCommas(sum(tokens))} tokens into every request (ALWAYS), and more when one is used.`;
+  return [...tables, ...(tokens.length > 0 ? [total, ''] : [])];
+}
+
+/** A sentence that several skills share is said once. */
+function byName(skills: SkillReview[], sentencesOf: (skill: SkillReview) => string[], options: SkillOptions): string[] {
+  const said = skills.flatMap((skill) => sentencesOf(skill).map((sentence) => ({ sentence, name: skill.name })));
+  return [...Map.groupBy(said, ({ sentence }) => sentence)].map(([sentence, own]) => {
+    const names = own.map(({ name }) => name);
+    return safe(
+      skills.length > 1 ? `${listSome(names, options.verbose ? Infinity : MOST_NAMES)}: ${sentence}` : sentence,
+    );
+  });
+}
+
+function findingLines(skills: SkillReview[], options: SkillOptions): string[] {
+  const findings = skills.flatMap((skill) => skill.findings ?? []);
+  const cautions = skills.flatMap((skill) => {
+    const placed = skill.findings?.cautions.map((each) => ({
+      ...each,
+      script: placeOf(path.join(skill.path, each.script || 'SKILL.md')),
+    }));
+    return cautionLines({ cautions: placed ?? [] }, '  ');
+  });
+  const problems = formatProblems(
+    findings.flatMap(({ diagnostics }) => diagnostics),
+    userHome,
+    options.verbose,
+    '--verbose',
+  );
+  const found = [
+    ...describeItems(
+      findings.flatMap(({ runs }) => runs),
+      options,
+    ),
+    ...titled('Cautions', cautions),
+    ...titled(
+      'Problems',
+      problems.map((line) => `  ${line}`),
+    ),
+  ];
+  const leftOut = ({ leftOut }: SkillReview) => leftOut.map(({ path, reason }) => `${path}: ${reason}`);
+  return [
+    ...(found.length === 0 && findings.length > 0 ? [describeNothingFound(findings), ''] : found),
+    ...section(
+      'Not examined',
+      byName(skills, (skill) => skill.findings?.gaps ?? [], options),
+    ),
+    ...section('Left out', byName(skills, leftOut, options)),
+  ];
+}
+
+const SETTLED = { keep: 'Yours stays.', replace: "The source's replaces yours." };
+
+function conflictLines({ path: folder, conflicts }: SkillReview): string[] {
+  return conflicts.flatMap(({ path: file, reason, hunks, choice }) => [
+    paint(
+      'bold',
+      `conflict in ${placeOf(path.join(folder, file))}${hunks.length > 0 ? ": - is yours, + is the source's" : ''}`,
+    ),
+    safe(`${reason} ${choice ? SETTLED[choice] : ''}`),
+    ...hunks.flatMap(describeHunk),
+    '',
+  ]);
+}
+
+/** These are the lock, whose diff tells a reader nothing, and the links for other tools. */
+function otherFileLines(files: PlannedFile[], { verbose }: SkillOptions): string[] {
+  const groups = Map.groupBy(files, (file) => `${file.action} ${path.dirname(file.path)}`);
+  return [...groups.values()].flatMap((own) => {
+    const [first] = own;
+    if (first && own.length > MOST_NAMES && !verbose)
+      return `${first.action} ${own.length} in ${placeOf(path.dirname(first.path))}`;
+    return own.map(({ action, path, target }) => `${action} ${placeOf(path)}${target ? ` -> ${target}` : ''}`);
+  });
+}
+
+export function describeSkillPlan(view: PlanView, nextSteps: string[], options: SkillOptions): string[] {
+  const { files, skills: all = [] } = view;
+  const ownerOf = ownerFinder(all);
+  const skills = all.filter(({ action }) => action !== 'none');
+  const texts = chooseTexts(files.filter(ownerOf), skills, options);
+  const written = skills.flatMap(({ findings }) => (findings ? keptFiles(findings) : []));
+  const unprinted = options.write || options.verbose ? 0 : written.filter(({ isText }) => isText).length - texts.length;
+  const others = files.filter((file) => !ownerOf(file));
+  return [
+    ...texts.flatMap((file) => describeFile(file, userHome)),
+    ...(skills.length === 1 || options.verbose
+      ? skills.flatMap((skill) => skillLines(skill, options))
+      : compactLines(skills)),
+    ...findingLines(skills, options),
+    ...skills.flatMap(conflictLines),
+    ...section('Other files', otherFileLines(others, options)),
+    ...section('Notes', [
+      ...byName(all, ({ notes }) => notes, options),
+      ...view.notes,
+      ...(view.createsFolder ? [`The folder ${view.createsFolder} is new.`] : []),
+    ]),
+    ...section('Next', [
+      ...(unprinted > 0 ? [`To read every text, add --verbose: ${count(unprinted, 'is', 'are')} not printed.`] : []),
+      ...nextSteps,
+    ]),
+  ];
+}
+
+export function lastLineOf({ files, skills = [] }: PlanView, { write }: SkillOptions): string {
+  if (skills.length === 0 && files.length === 0) return 'Nothing to change.';
+  const outcome = `${capitalize(describeOutcome(skills, write ? 'done' : 'planned'))}.`;
+  if (files.length === 0) return `${outcome} Nothing ${write ? 'was written' : 'to write'}.`;
+  return `${outcome} ${write ? '"dotdeck undo" takes this back.' : 'Nothing was written. To write this, add --write.'}`;
+}
