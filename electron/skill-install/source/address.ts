@@ -28,7 +28,8 @@ const SHORTHAND = /^(\w[\w.-]*)\/([\w.-]+)(?:\/([^:]*?))??(?:@([^/:]+))?$/;
 const GIT_URL =
   /^(?:(?:https?|ssh|git):\/\/(?:[^/@\s-][^/@\s]*@)?(?:[\p{L}\p{N}_][\p{L}\p{N}_.-]*|\[[\da-f:.]+\])(?::\d*)?(?:\/|$)|file:\/\/(?:localhost)?\/.)/iu;
 const SCP_LIKE = /^(?:\w[\w.+-]*@)?(?:\w[\w.-]*|\[[\da-f:.]+\]):(?![:-]|\/\/)./i;
-const LOGIN = /^([a-z][a-z\d+.-]*:\/\/)?([^/]*)@/i;
+/** A password may hold a slash, but a port is digits alone. */
+const LOGIN = /:\/\/([^/:@[]*:(?!\d*\/).*|[^/]*)@/;
 const DOWNLOAD =
   /^https?:\/\/(?:(?:[\w-]+\.githubusercontent|codeload\.github)\.com\/|github\.com\/[^/]+\/[^/]+\/(?:archive|raw|releases\/(?:latest\/)?download)\/|[^?#]+\/-\/(?:archive|raw)\/)/i;
 const FILE_ENDING = /\.(?:zip|tar|tgz|tar\.(?:gz|bz2|xz)|skill|md)$/i;
@@ -79,9 +80,9 @@ function checkedUrl(url: string): string {
 
 /** A user's name alone is no secret, but GitHub also takes a token in its place. */
 function refuseLogin(text: string): void {
-  const [, scheme, login = ''] = LOGIN.exec(text) ?? [];
+  const [, login = ''] = LOGIN.exec(text) ?? [];
   const isToken = maskText(login) !== login || /^(?=.*\d)[\w-]{32,}$/.test(login);
-  if (scheme && (login.includes(':') || isToken))
+  if (login.includes(':') || isToken)
     throw refuse(
       'The URL holds a password or a token, which would be saved in the lock. Leave it out, and let a credential helper of Git sign in: see "git help credentials", or run "gh auth setup-git".',
     );
@@ -143,7 +144,6 @@ function remotePlace(written: string, env: Variables): Place {
     .replace(/^gitlab:(?!\/)/, 'gitlab.com/')
     .replace(/^(?:www\.)?(git(?:hub|lab)\.com\/)/, 'https://$1')
     .replace(/^git\+(?=https?:|ssh:)/, '');
-  refuseLogin(text);
   // The GitHub CLI's variable names a company's own GitHub, and `skills` follows it.
   const host = /^(?!github\.com$)\w[\w.-]*$/.exec(env.GH_HOST?.trim().toLowerCase() ?? '')?.[0];
   if (/^https?:\/\//i.test(text)) return webPlace(text, host);
@@ -175,6 +175,7 @@ export function parseSource(
   if (LOCAL.test(text) || path.isAbsolute(text))
     return toAddress({ ...localPlace(text, cwd, env), ref: ref ?? undefined });
 
+  refuseLogin(text);
   const [, start = '', fragment = '', name] = /^([^#]*)(?:#([^@]*)(?:@(.+))?)?/s.exec(text) ?? [];
   const place = remotePlace(start, env);
   if (name) place.names = [decoded(name)];

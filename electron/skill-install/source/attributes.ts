@@ -6,6 +6,7 @@ import path from 'node:path';
 import { MAX_FILE_BYTES } from '../../base/limits.ts';
 import { flatMapInSlices } from '../../base/slices.ts';
 import { sizeCounter } from './limits.ts';
+import { isSafeName } from './names.ts';
 import { Repository } from './repository.ts';
 import { type CheckedOut, type Entry, parentOf } from './tree.ts';
 
@@ -26,9 +27,11 @@ export async function applyAttributes(
   files: readonly Entry[],
   stored: Buffer[],
 ): Promise<CheckedOut[]> {
-  const folders = foldersAbove(files);
+  // Git refuses a path that could not be installed either.
+  const plain = files.filter((file) => file.path.split('/').every((name) => isSafeName(name)));
+  const folders = foldersAbove(plain);
   const rules = attributes.filter((each) => each.size <= MAX_FILE_BYTES && folders.has(parentOf(each.path)));
-  if (rules.length === 0 || files.length === 0) return stored.map((bytes) => ({ bytes }));
+  if (rules.length === 0 || plain.length === 0) return stored.map((bytes) => ({ bytes }));
 
   const { context, source } = repository;
   const objects = String(await repository.ask(['rev-parse', '--git-path', 'objects'])).slice(0, -1);
@@ -43,11 +46,11 @@ export async function applyAttributes(
 
   await ask(
     ['update-index', '-z', '--index-info'],
-    [...rules, ...files].map(({ id, path }) => `100644 ${id}\t${path}`),
+    [...rules, ...plain].map(({ id, path }) => `100644 ${id}\t${path}`),
   );
   const listed = await ask(
     ['check-attr', '--cached', '--all', '-z', '--stdin'],
-    files.map(({ path }) => path),
+    plain.map(({ path }) => path),
   );
   const [converted, fixed] = [new Set<string>(), new Set<string>()];
   for (const [, file = '', name, value] of listed.matchAll(/([^\0]*)\0([^\0]*)\0([^\0]*)\0/g)) {

@@ -8,7 +8,7 @@ import { type Entry, parentOf, type Tree, within } from './tree.ts';
 
 const TYPES: Record<string, Entry['type']> = { '040000': 'folder', '120000': 'link', '160000': 'submodule' };
 const MAX_LINKS = 10_000;
-/** No link leads back into this folder by name, since it is on no disk. */
+/** Links are followed by absolute paths, so the tree is given a place. Nothing on the disk is looked at. */
 const ROOT = path.resolve('/dotdeck-commit');
 
 function* recordsOf(listing: Buffer): Generator<string> {
@@ -18,7 +18,10 @@ function* recordsOf(listing: Buffer): Generator<string> {
 
 /** A local source may be a folder inside its repository, which `base` then names. */
 export async function commitTree(repository: Repository, commit: Commit, base = ''): Promise<Tree> {
-  const listing = await repository.ask(['ls-tree', '-r', '-t', '-l', '-z', '--full-tree', commit.id]);
+  const above = base.split('/').map((_, index, names) => within(names.slice(0, index).join('/'), '.gitattributes'));
+  const options = ['-r', '-t', '-l', '-z', '--full-tree'];
+  const paths = base ? [base, ...above] : [];
+  const listing = await repository.ask(['--literal-pathspecs', 'ls-tree', ...options, commit.id, '--', ...paths]);
   const entries = new Map<string, Entry>();
   const children = new Map<string, Entry[]>();
   const attributes: Entry[] = [];

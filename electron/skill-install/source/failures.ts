@@ -69,7 +69,9 @@ function lastWords(stderr: string): string {
 }
 
 export function gitFailed(verb: 'fetch' | 'read', source: string, stderr: string): DotdeckError {
-  const cause = verb === 'fetch' ? CAUSES.find(([pattern]) => pattern.test(stderr))?.[1] : undefined;
+  // A quoted address could hold any of the words.
+  const unquoted = stderr.replace(/'[^'\s]*'/g, '');
+  const cause = verb === 'fetch' ? CAUSES.find(([pattern]) => pattern.test(unquoted))?.[1] : undefined;
   const words = lastWords(stderr);
   const parts = [
     `Git cannot ${verb} ${shownSource(source)}.`,

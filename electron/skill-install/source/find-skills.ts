@@ -42,12 +42,13 @@ const loosely = (name: string) => name.toLowerCase().replace(/[\s_]+/g, '-');
 const lastName = (folder: string) => folder.slice(folder.lastIndexOf('/') + 1);
 
 class Finder {
-  readonly skills: ListedSkill[] = [];
+  readonly skills = new Map<string, ListedSkill>();
   readonly notes: string[] = [];
   readonly #context: SourceContext;
   readonly #tree: Tree;
   readonly #isNamed: (skill: ListedSkill) => boolean;
   readonly #seen = new Set<string>();
+  readonly #files = new Set<Entry | undefined>();
   readonly #installed: Set<string>;
   readonly #count: (size: number) => void;
   #folders = 0;
@@ -115,9 +116,12 @@ class Finder {
     for (const { file } of readable) this.#count(file.size);
     const contents = await this.#tree.read(readable.map(({ file }) => file));
     await forEachInSlices(contents.entries(), ([index, bytes]) => {
-      const folder = readable[index]?.folder ?? '';
+      const { folder = '', file } = readable[index] ?? {};
       const fault = this.#take(folder, bytes);
-      if (fault) this.#note(within(folder, 'SKILL.md'), fault);
+      // A link can show the same skill a second time, which is worth no note.
+      const isRepeat = this.#files.has(file);
+      this.#files.add(file);
+      if (fault && !isRepeat) this.#note(within(folder, 'SKILL.md'), fault);
     });
   }
 
@@ -130,13 +134,13 @@ class Finder {
       TOOL_SKILL_FOLDERS.some((each) => `${folder}/`.startsWith(`${each}/`)) &&
       [skill.name, lastName(folder)].some((name) => this.#installed.has(loosely(name)));
     if (isInstalled) return 'the source has itself installed it from elsewhere.';
-    const winner = this.skills.find(({ name }) => name === skill.name);
+    const winner = this.skills.get(skill.name);
     if (winner) return `${within(winner.folder, 'SKILL.md')} has the same name.`;
     if (!this.#isNamed(skill)) {
       if (said.isInternal) return 'it is marked as internal. Name it to install it.';
       if (!said.isStrictYaml) return 'its front matter is not valid YAML. Name it to install it all the same.';
     }
-    this.skills.push(skill);
+    this.skills.set(skill.name, skill);
     return undefined;
   }
 
@@ -180,9 +184,10 @@ export async function findSkills(
   const wanted = names?.map(loosely);
   const namesOf = ({ name, folder }: ListedSkill) => [loosely(name), loosely(lastName(folder))];
   const finder = new Finder(context, tree, lock, (skill) => namesOf(skill).some((name) => !!wanted?.includes(name)));
+  const found = () => [...finder.skills.values()];
 
   await finder.addAt(subpath, top);
-  if (finder.skills.length === 0) {
+  if (finder.skills.size === 0) {
     const ofPlugins = unique(pluginSkillFolders(marketplace, plugin)).filter((each) => !/^\.\.(?:\/|$)/.test(each));
     await finder.addBelow([
       [subpath, NEAR],
@@ -190,13 +195,13 @@ export async function findSkills(
       ...ofPlugins.map((name): [string, Walk] => [below(name === '.' ? '' : name), NEAR]),
     ]);
   }
-  if (finder.skills.length === 0) await finder.addBelow([[subpath, DEEP]]);
-  if (!wanted) return { skills: finder.skills, notes: unique([...notes, ...finder.notes]) };
+  if (finder.skills.size === 0) await finder.addBelow([[subpath, DEEP]]);
+  if (!wanted) return { skills: found(), notes: unique([...notes, ...finder.notes]) };
 
-  const byName = (name: string) => finder.skills.find((skill) => namesOf(skill)[0] === name);
+  const byName = (name: string) => found().find((skill) => namesOf(skill)[0] === name);
   if (!wanted.every(byName)) await finder.addBelow([[subpath, ANYWHERE]]);
-  const chosen = wanted.map((name) => byName(name) ?? finder.skills.find((skill) => namesOf(skill)[1] === name));
+  const chosen = wanted.map((name) => byName(name) ?? found().find((skill) => namesOf(skill)[1] === name));
   // What was passed over matters here only where it may be the skill that was asked for.
   const said = chosen.includes(undefined) ? unique([...notes, ...finder.notes]) : [];
-  return { skills: finder.skills.filter((skill) => chosen.includes(skill)), notes: said };
+  return { skills: found().filter((skill) => chosen.includes(skill)), notes: said };
 }

@@ -6,6 +6,8 @@ import { DotdeckError, messageOf } from '../../../shared/errors.ts';
 import type { Variables } from '../../fs/paths.ts';
 
 const REMOVAL = { recursive: true, force: true, maxRetries: 5 };
+const PREFIX = 'dotdeck-source-';
+const ABANDONED_MS = 24 * 60 * 60 * 1000;
 const open = new Set<string>();
 
 process.on('exit', () => {
@@ -15,6 +17,18 @@ process.on('exit', () => {
 export function setIdLength(repository: string, length: number): void {
   const format = length === 64 ? '1\n[extensions]\n\tobjectformat = sha256' : '0';
   fs.writeFileSync(path.join(repository, 'config'), `[core]\n\trepositoryformatversion = ${format}\n`);
+}
+
+/** A Dotdeck that was killed could not remove its own folder. What cannot be removed is another user's. */
+async function removeAbandoned(parent: string): Promise<void> {
+  const names = await fs.promises.readdir(parent).catch(() => []);
+  const folders = names.filter((name) => name.startsWith(PREFIX)).map((name) => path.join(parent, name));
+  await Promise.allSettled(
+    folders.map(async (folder) => {
+      const isOld = Date.now() - (await fs.promises.lstat(folder)).mtimeMs > ABANDONED_MS;
+      if (isOld && !open.has(folder)) await fs.promises.rm(folder, REMOVAL);
+    }),
+  );
 }
 
 export class Scratch {
@@ -29,7 +43,7 @@ export class Scratch {
   /** The repository is written by hand, since `git init` costs a process and copies the user's template. */
   newRepository(idLength = 40): string {
     try {
-      this.#folder ??= fs.mkdtempSync(path.join(this.#parent, `dotdeck-source-${process.pid}-`));
+      this.#folder ??= fs.mkdtempSync(path.join(this.#parent, PREFIX));
       open.add(this.#folder);
       const repository = path.join(this.#folder, String(++this.#count));
       for (const name of ['objects/pack', 'objects/info', 'refs', 'info'])
@@ -46,7 +60,7 @@ export class Scratch {
 
   async remove(): Promise<void> {
     if (!this.#folder) return;
-    await fs.promises.rm(this.#folder, REMOVAL);
+    await Promise.all([fs.promises.rm(this.#folder, REMOVAL), removeAbandoned(this.#parent)]);
     open.delete(this.#folder);
   }
 }
