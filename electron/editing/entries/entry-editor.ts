@@ -19,6 +19,7 @@ export class EntryEditor {
   readonly resolution: Resolution;
   readonly builder: PlanBuilder;
   readonly secrets: SecretReferences;
+  readonly lookUp: LookUp;
   /** An edit that removes an entry also removes those of these links, in other tools' folders, that lead to it. */
   toolLinks: readonly string[] = [];
   readonly #resolvedTexts = new Map<string, string>();
@@ -28,6 +29,7 @@ export class EntryEditor {
     const { config, scan, entries } = resolution;
     const named = [...config.lead.skillPaths, ...config.files].flatMap((each) => scan.disk.realPath(each) ?? []);
     this.resolution = resolution;
+    this.lookUp = lookUp ?? (() => undefined);
     this.builder = new PlanBuilder(scopeOf(resolution, ['global', 'workspace'], [...named, ...more]));
     this.secrets = new SecretReferences(variablesInUse(entries), lookUp);
   }

@@ -15,6 +15,7 @@ import { removeEntries } from './delete.ts';
 import type { EntryEditor } from './entry-editor.ts';
 import { assertIdFree, isNote, namesBelowRoot, newFileNames, ownPathOf } from './entry-files.ts';
 import { assertMayOverride, checkMoveToGlobal } from './hook-moves.ts';
+import { assertNotLocked, moveLockEntry, noteOverride } from './installed-skills.ts';
 import { addJsonEntry, jsonPathOf, referToSecrets } from './json-entries.ts';
 import { withListedLimits } from './server-lists.ts';
 
@@ -35,6 +36,7 @@ function copyInto(editor: EntryEditor, entry: ResolvedEntry, layer: WritableLaye
   const { kind, spelling, source } = entry;
   const text = editor.resolvedText(source.path);
   assertIdFree(editor, layer, kind, spelling);
+  assertNotLocked(editor, entry, layer);
   if (isJsonKind(kind)) {
     const written = sourceAt(text, jsonPathOf(editor, entry));
     addJsonEntry(editor, layer, { kind, spelling }, (target, at) => {
@@ -67,6 +69,7 @@ export function override(editor: EntryEditor, entry: ResolvedEntry): void {
   assertIn('global', entry);
   assertMayOverride(entry);
   copyInto(editor, entry, 'workspace');
+  noteOverride(editor, entry);
   if (entry.kind === 'task') editor.builder.notes.push('The global task keeps running too, outside every workspace.');
 }
 
@@ -83,6 +86,7 @@ export function moveToGlobal(editor: EntryEditor, entry: ResolvedEntry): void {
   checkMoveToGlobal(editor, entry);
   copyInto(editor, entry, 'global');
   removeEntries(editor, [entry], { leavesSecrets: true });
+  moveLockEntry(editor, entry);
   editor.builder.notes.push(
     entry.kind === 'task' ? 'A global task runs outside every workspace.' : 'It will apply in every workspace.',
   );

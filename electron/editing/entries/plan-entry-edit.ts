@@ -4,15 +4,18 @@ import { DotdeckError } from '../../../shared/errors.ts';
 import { isLenientKind, KINDS } from '../../../shared/kinds.ts';
 import type { ResolvedEntry } from '../../protocol/entry.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
+import { lockPlaceOf } from '../../tools/skills-lock.ts';
 import type { Plan } from '../plan/plan.ts';
 import { PlanBuilder } from '../plan/plan-builder.ts';
 import { nameOf } from '../preview/effects.ts';
 import { resolveAfter } from '../preview/resolve-after.ts';
 import type { LookUp } from '../secret-references.ts';
+import { rootsForLock } from '../skill-lock.ts';
 import { create } from './create.ts';
 import { removeEntries } from './delete.ts';
 import { noteMachineSwitches, noteOtherTools, setEnabled, switchOff } from './enable.ts';
 import { EntryEditor } from './entry-editor.ts';
+import { forgetDeleted } from './installed-skills.ts';
 import { moveToGlobal, override } from './move-and-override.ts';
 import { toolLinksOf } from './tool-links.ts';
 
@@ -39,6 +42,7 @@ function addEdit(editor: EntryEditor, edit: EntryEdit): string {
       return `${edit.enabled ? 'Enable' : 'Disable'} ${describe(entries)}`;
     case 'delete':
       removeEntries(editor, entries);
+      forgetDeleted(editor, entries);
       return `Delete ${describe(entries)}`;
     default:
       for (const entry of entries) ON_ONE_ENTRY[edit.type].work(editor, entry);
@@ -78,7 +82,8 @@ async function assertLoads(
 export async function planEntryEdit(resolution: Resolution, edit: EntryEdit, lookUp: LookUp): Promise<Plan> {
   const links = toolLinksOf(resolution.config, lookUp);
   // The user's own links may be removed wherever they lie. A repository's must not widen what a plan may touch.
-  const editor = new EntryEditor(resolution, lookUp, links.global.map(PlanBuilder.locationOf));
+  const lock = rootsForLock(lockPlaceOf(resolution.config, 'global', lookUp));
+  const editor = new EntryEditor(resolution, lookUp, [...links.global.map(PlanBuilder.locationOf), ...lock]);
   editor.toolLinks = [...links.workspace, ...links.global];
   const plan = editor.toPlan(addEdit(editor, edit), { savesSecrets: edit.type !== 'delete' });
   if (edit.type === 'create') await assertLoads(resolution, plan, edit);

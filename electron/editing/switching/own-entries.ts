@@ -124,7 +124,10 @@ export function disableOwn(editor: EntryEditor, context: SwitchContext, found: r
         'This workspace still has its own of that name, which is switched here alone.',
       );
   for (const entry of edited.filter((each) => isInstalled(each, context)))
-    report.note(targetName(entry), 'The skills command installed it, so its next update switches it on again.');
+    report.note(
+      targetName(entry),
+      "It is installed from a source. Dotdeck's update keeps it off, but that of the skills command switches it on again.",
+    );
   return { ...changes, exported: [...changes.exported, ...edited] };
 }
 

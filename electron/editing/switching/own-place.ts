@@ -52,7 +52,8 @@ export function whyNotEdited(entry: ResolvedEntry, context: SwitchContext): stri
     return isInsideAny(real, [workspace ?? [], realRootOf(context, 'workspace')].flat())
       ? undefined
       : 'It is a link out of the workspace, and what that leads to stays as it is.';
-  if (isInstalled(entry, context)) return 'The skills command installed it, and an update would undo an edit.';
+  if (isInstalled(entry, context))
+    return 'It is installed from a source, and an update by the skills command would undo an edit.';
   if (isInsideAny(real, realRootOf(context, 'global'))) return undefined;
   // A linked skill is often a clone of its own. Any other link is how a home of dotfiles is kept.
   const isOthers =

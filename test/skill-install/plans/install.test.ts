@@ -1,0 +1,92 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { snapshotOf } from '../../editing/support.ts';
+import { realSkills, skillText } from '../../support/skill-source.ts';
+import { personIn } from '../../sync/support.ts';
+import { LOCK, PDF, skillsIn, worldWithSource } from './support.ts';
+
+const NEWER = { 'skills/pdf/SKILL.md': skillText('pdf', 'New.') };
+
+test("a second machine gets the pinned bytes, and later those of a colleague's newer lock", async () => {
+  const { world, source, skills } = worldWithSource();
+  await skills.add(source.url);
+  source.commit(NEWER);
+  const share = () =>
+    world.write({ 'bo-ws/skills-lock.json': world.read(LOCK), 'bo-ws/.git/HEAD': 'ref: refs/heads/main\n' });
+  share();
+  const bo = skillsIn(personIn(world, 'bo'));
+  const isSame = () => expect(snapshotOf(world.path('bo-ws/.agents'))).toEqual(snapshotOf(world.path('ws/.agents')));
+  expect(await bo.states()).toEqual({ pdf: 'missing', notes: 'missing' });
+  expect((await bo.install()).outcomes).toEqual({ pdf: 'restore', notes: 'restore' });
+  isSame();
+
+  await skills.add(source.url, { names: ['pdf'], overwrite: true });
+  share();
+  expect(await bo.states()).toEqual({ pdf: 'behind', notes: 'unchanged' });
+  world.write({ 'bo-ws/.agents/skills/notes/mine.md': 'Mine.' });
+  expect((await bo.install()).outcomes).toEqual({ pdf: 'restore', notes: 'none' });
+  expect((await bo.install({ overwrite: true })).outcomes).toEqual({ pdf: 'none', notes: 'restore' });
+  isSame();
+  expect(world.read('bo-ws/skills-lock.json')).toBe(world.read(LOCK));
+});
+
+test.each([
+  { computedHash: 'a'.repeat(64) },
+  { installedHash: 'a'.repeat(64) },
+  { skillPath: '../../home/SKILL.md' },
+  { sourceUrl: '--version' },
+])('an entry with %o is refused, and the others go on', async (change) => {
+  const { world, source, skills, editEntry } = worldWithSource();
+  await skills.add(source.url);
+  world.remove('ws/.agents/skills');
+  editEntry('pdf', change);
+  expect([(await skills.install()).outcomes, world.exists(PDF)]).toEqual([{ pdf: 'refused', notes: 'restore' }, false]);
+});
+
+test('after a rewritten history, only the same bytes will do', async () => {
+  const { world, source, skills } = worldWithSource();
+  await skills.add(source.url);
+  world.remove('ws/.agents/skills');
+  const commit = source.rewrite(NEWER);
+  const plan = await skills.install();
+  expect(plan.skills).toMatchObject([{ action: 'restore', commit }, { action: 'refused' }]);
+  expect(plan.said).toContain('no longer has commit');
+});
+
+test("what the skills command installed is recognised, and comes back from the source's history", async () => {
+  const { world, source, skills } = worldWithSource();
+  source.commit({ 'skills/notes/metadata.json': '{}' });
+  await realSkills(world, ['add', source.url, '-y', '-a', 'codex', 'claude-code']);
+  expect(await skills.states()).toEqual({ pdf: 'unchanged', notes: 'unknown' });
+  const before = snapshotOf(world.ws);
+  source.commit(NEWER);
+  world.remove('ws/.agents/skills');
+  await skills.install();
+  expect([snapshotOf(world.ws), await skills.states()]).toEqual([before, { pdf: 'unchanged', notes: 'unchanged' }]);
+  await skills.remove('pdf');
+  expect(fs.readdirSync(world.path('ws/.claude/skills'))).toEqual(['notes']);
+});
+
+test("a skill that was copied into a tool's folder alone is found, replaced and removed there", async () => {
+  const { world, source, skills } = worldWithSource();
+  await realSkills(world, ['add', source.folder, '-y', '--copy', '-a', 'claude-code', '-s', 'pdf']);
+  const copy = 'ws/.claude/skills/pdf';
+  expect(await skills.list()).toMatchObject([{ state: 'unchanged', path: world.path(copy) }]);
+  expect((await skills.install()).steps).toEqual([]);
+  source.commit(NEWER);
+  await skills.add(source.folder, { names: ['pdf'], overwrite: true });
+  expect([world.read(`${copy}/SKILL.md`), world.exists(PDF)]).toEqual([NEWER['skills/pdf/SKILL.md'], false]);
+  await skills.remove('pdf');
+  expect(world.exists(copy)).toBe(false);
+});
+
+test("an equal copy in a tool's folder shares the skill's fate", async () => {
+  const { world, source, skills } = worldWithSource();
+  await skills.add(source.url, { names: ['pdf'] });
+  fs.cpSync(world.path(PDF), world.path('ws/.claude/skills/pdf'), { recursive: true });
+  source.commit(NEWER);
+  await skills.add(source.url, { names: ['pdf'], overwrite: true });
+  expect(world.read('ws/.claude/skills/pdf/SKILL.md')).toContain('New.');
+  await skills.remove('pdf');
+  expect(fs.readdirSync(world.path('ws/.claude/skills'))).toEqual([]);
+});
