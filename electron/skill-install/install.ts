@@ -11,7 +11,6 @@ import { describeLoss } from './remove.ts';
 import { addressOf, type FetchedSkill, folderOfSkill, type Snapshot, type Sources } from './source/index.ts';
 import { SOURCE_LIMITS, sizeCounter } from './source/limits.ts';
 
-/** The `skills` command records no path for a skill from a local folder. */
 async function readFrom(snapshot: Snapshot, { name, entry }: Examined): Promise<FetchedSkill | undefined> {
   const folders = entry.skillPath
     ? [folderOfSkill(entry.skillPath)]

@@ -25,7 +25,7 @@ const entrySchema = z.object({
   sourceType: z.string().min(1),
   sourceUrl: optionalText,
   ref: optionalText,
-  /** The path names the `SKILL.md`, from the source's root. */
+  /** The path names the `SKILL.md`, from the source's root. A local source has none, and is searched by name. */
   skillPath: optionalText,
   /** A workspace's lock has this hash of the skill's folder in its source. */
   computedHash: optionalText,
@@ -121,7 +121,8 @@ export function parseSkillsLock(place: LockPlace, saved: string | null): LockedS
 }
 
 function entryOf({ layer, file }: LockPlace, pin: Pin, earlier: unknown): object {
-  const { sourceType, url, ref, skillPath, computedHash, installedHash } = pin;
+  const { sourceType, url, ref, computedHash, installedHash } = pin;
+  const skillPath = sourceType === 'local' ? undefined : pin.skillPath;
   const old = isMap(earlier) ? earlier : {};
   const own = { commit: pin.commit ?? undefined, installedHash };
   let { source } = pin;

@@ -139,3 +139,19 @@ test('remove says that edits go, and undo brings them back', async () => {
   expect(snapshotOf(world.ws)).toEqual(before);
   expect((await skills.list())[1]?.edits).toEqual([{ path: 'mine.md', change: 'added' }]);
 });
+
+test('a process that is killed between two files can be undone', async () => {
+  const { world, source } = worldWithSource({
+    'kill.cjs': `const fs = require('node:fs'); const { renameSync } = fs; let count = 0;
+      fs.renameSync = (from, to) => {
+        if (to.endsWith('SKILL.md') && ++count === 2) process.kill(process.pid, 'SIGKILL');
+        renameSync(from, to);
+      };`,
+  });
+  const before = snapshotOf(world.ws);
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(world.path('kill.cjs'))}` };
+  await world.run(['skills', 'add', source.url, '--write'], { env });
+  expect([fs.readdirSync(world.path('ws/.agents/skills')).length, world.exists(LOCK)]).toEqual([2, false]);
+  expect(await world.run(['undo'])).toMatchObject({ code: 0 });
+  expect(snapshotOf(world.ws)).toEqual(before);
+});
