@@ -37,7 +37,7 @@ export interface Merged {
 }
 
 /** Comparing lines takes quadratic time at worst, so a longer text is treated as a whole. */
-const MAX_LINES = 20_000;
+const MAX_LINES = 10_000;
 const MAX_PAIRS_COMPARED = 2500;
 
 const savedTextOf = ({ bytes }: SkillFile) => textOf({ type: 'file', bytes, size: bytes.length, hash: '', mode: null });
