@@ -1,12 +1,12 @@
 // Both front ends reach skills from git through this file.
 import { count } from '../../shared/count.ts';
 import type { WritableLayer } from '../../shared/editing.ts';
-import { DotdeckError } from '../../shared/errors.ts';
 import type { InstalledSkill, OfferedSkills, SkillRequest } from '../../shared/skill-install.ts';
 import { quote } from '../base/diagnostics.ts';
 import type { Plan, Step } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
 import { offeredBy, planAdd } from './add.ts';
+import { rememberedChecks } from './checks.ts';
 import { createSkillContext, lockedSkills, type SkillContext, type SkillInput } from './context.ts';
 import { assertConfined } from './folders.ts';
 import { planInstall } from './install.ts';
@@ -19,7 +19,18 @@ export type { SkillInput };
 /** This uses neither the network nor git. It throws if the layer's lock cannot be read. */
 export function listInstalled(input: SkillInput, layer: WritableLayer): InstalledSkill[] {
   const context = createSkillContext(input, layer);
-  return lockedSkills(context).map((locked) => describeInstalled(context, examine(context, locked), null));
+  const checkOf = rememberedChecks(context);
+  return lockedSkills(context).map((locked) => describeInstalled(context, examine(context, locked), checkOf(locked)));
+}
+
+/** Each skill's source is asked, and the answers are remembered for `listInstalled`. */
+export async function checkForUpdates(
+  input: SkillInput,
+  layer: WritableLayer,
+  names: readonly string[] | undefined,
+  sources: Sources,
+): Promise<InstalledSkill[]> {
+  return (await import('./outdated.ts')).findUpdates(createSkillContext(input, layer), names, sources);
 }
 
 export async function offeredSkills(
@@ -46,7 +57,9 @@ async function finish(context: SkillContext, request: SkillRequest): Promise<Pla
   lock.save();
   // A key that a source drops was never the user's, and the journal keeps all that is replaced.
   const plan = builder.toPlan(titleOf(request, context), { savesSecrets: false });
-  const needsLinks = request.type !== 'update' && reviews.some(({ action }) => action !== 'refused');
+  const needsLinks = reviews.some(({ action }) =>
+    request.type === 'update' ? action === 'restore' : action !== 'refused',
+  );
   const overwrite = request.type === 'add' && request.overwrite === true;
   const linked = needsLinks
     ? await (await import('./links.ts')).withLinks(context, plan.steps, overwrite)
@@ -77,7 +90,7 @@ export async function planSkills(input: SkillInput, request: SkillRequest, sourc
       planRemove(context, request.names);
       break;
     case 'update':
-      throw new DotdeckError('unavailable', 'Skills cannot be updated yet.');
+      await (await import('./update.ts')).planUpdate(context, request, sources);
   }
   return finish(context, request);
 }

@@ -19,7 +19,7 @@ async function readFrom(snapshot: Snapshot, { name, entry }: Examined): Promise<
 }
 
 /** The function throws unless it finds the files that the lock names. */
-async function fetchLocked({ lockFolder }: SkillContext, skill: Examined, sources: Sources) {
+export async function fetchLocked({ lockFolder }: SkillContext, skill: Examined, sources: Sources) {
   const { name, entry } = skill;
   const address = addressOf(entry, lockFolder);
   const hasHash = Boolean(entry.installedHash ?? sourceHashOf(entry));
