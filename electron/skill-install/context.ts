@@ -48,7 +48,7 @@ export function createSkillContext(input: SkillInput, layer: WritableLayer): Ski
     // A repository's link must not make one of its other folders pass for a tool's.
     return each !== folder && (layer === 'global' || real === each) ? real : [];
   });
-  const more = layer === 'global' ? [...rootsForLock(place), ...toolFolders] : [];
+  const more = layer === 'global' ? [...rootsForLock(place), PlanBuilder.targetOf(folder), ...toolFolders] : [];
   const workspace = layer === 'global' ? null : config.workspace;
   const builder = new PlanBuilder({ ...scopeOf(resolution, [layer], more), workspace });
   const [lock, lockFolder] = [new SkillLock(builder, place), path.dirname(place.file)];
@@ -57,7 +57,7 @@ export function createSkillContext(input: SkillInput, layer: WritableLayer): Ski
 
 /** A name is the lock's, or that of the skill's folder. With no names, the result is every skill of the lock. */
 export function lockedSkills({ lock }: SkillContext, names?: readonly string[]): LockedSkill[] {
-  if (!names) return [...lock.skills];
+  if (!names) return lock.skills.toSorted((a, b) => (a.name < b.name ? -1 : 1));
   return unique(
     names.map((name) => {
       const found =

@@ -11,11 +11,15 @@ import type { SkillContext } from './context.ts';
 import { installedHashOf, isLitter } from './hashes.ts';
 import type { SkillFile, SkillFiles } from './skill-files.ts';
 
-/** A lock's names must not reach the project's other folders by way of a link. */
-export function assertConfined({ input, folder, toolFolders }: SkillContext): void {
+/** A clone's lock must not reach the project's other folders by way of a link. The user's own links are followed. */
+export function assertConfined({ input, layer, folder, toolFolders }: SkillContext): void {
+  if (layer === 'global') return;
   const allowed = [path.dirname(folder), ...input.resolution.config.protocol.trustedRoots].map(PlanBuilder.targetOf);
   if (!isInsideAny(PlanBuilder.targetOf(folder), [...allowed, ...toolFolders]))
-    throw new DotdeckError('path_escape', `${folder} leads out of ${path.dirname(folder)}, so it is not written.`);
+    throw new DotdeckError(
+      'path_escape',
+      `${folder} leads out of ${path.dirname(folder)}, so it is not written. If you trust that place, add it to trusted_roots.`,
+    );
 }
 
 /** The `skills` command can copy a skill into the tools' own folders, in place of a link. */
@@ -69,6 +73,7 @@ function writeInto(context: SkillContext, folder: string, files: SkillFiles): vo
   const { builder } = context;
   if (builder.state(folder).type !== 'folder') builder.remove(folder);
   const before: SkillFiles = readSkillFiles(context, folder) ?? new Map();
+  const real = builder.realPath(folder);
   const fileAt = (name: string) => path.join(folder, name);
   const newNames = new Map([...files.keys()].flatMap((name) => (before.has(name) ? [] : [[name.toLowerCase(), name]])));
   const gone = [...before.keys()].filter((name) => !files.has(name));
@@ -81,6 +86,8 @@ function writeInto(context: SkillContext, folder: string, files: SkillFiles): vo
   for (const [name, { bytes, isExecutable }] of files) {
     const old = before.get(name);
     if (old?.bytes.equals(bytes) && old.isExecutable === isExecutable) continue;
+    if (builder.realPath(path.dirname(fileAt(name))) !== path.dirname(path.join(real, name)))
+      throw new DotdeckError('path_escape', `${fileAt(name)} lies behind a link, so it is not written.`);
     if (builder.state(fileAt(name)).type !== 'file') builder.remove(fileAt(name));
     builder.writeBytes(fileAt(name), bytes, isExecutable);
   }

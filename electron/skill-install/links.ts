@@ -1,15 +1,19 @@
 // A tool that does not read `.agents/skills` gets a link to each new skill, and loses it with the skill.
 import path from 'node:path';
+import { listSome } from '../../shared/count.ts';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { OtherToolId } from '../../shared/other-tools.ts';
 import { LOCK_NAME, TEAM_SETTINGS_NAME } from '../../shared/vocabulary.ts';
 import { unique } from '../base/collections.ts';
 import type { Step } from '../editing/plan/plan.ts';
 import { normalizeId } from '../formats/names.ts';
+import { isInside } from '../fs/confinement.ts';
 import { createContext, flushEdits, type SyncContext, withPlannedEntries } from '../sync/context.ts';
 import { type EntryRef, keyOf } from '../sync/entries.ts';
 import { addExport, compareWithTool } from '../sync/export.ts';
+import { SHARED_SWITCH } from '../sync/export-records.ts';
 import { Summary } from '../sync/summary.ts';
+import { recordedSwitches } from '../sync/switches/recorded.ts';
 import { saveLock } from '../sync/team-files.ts';
 import { ifReadable } from '../tools/read/files.ts';
 import { isPresent, toolScopeOf, toolsIn } from '../tools/registry.ts';
@@ -31,12 +35,16 @@ function skillsIn({ entries }: SyncContext, folders: readonly string[]): EntryRe
 }
 
 /** No export removes a link that the `skills` command made, or knows of a copy that the plan has removed. */
-function forgetPlaces({ toolFolders }: SkillContext, { builder, records }: SyncContext, folder: string, id: string) {
+function forgetPlaces({ toolFolders }: SkillContext, sync: SyncContext, folder: string, id: string): void {
+  const { builder, records } = sync;
   for (const place of toolFolders.map((each) => path.join(each, path.basename(folder)))) {
     const leadsThere = builder.isLink(place) && ifReadable(() => builder.realPath(place)) === builder.realPath(folder);
     if (leadsThere) builder.remove(place);
     if (!builder.exists(place)) records.record({ kind: 'skill', id, path: place }, undefined);
   }
+  // A tool's off switch may have been a file in the skill's own folder.
+  for (const each of Object.values(sync.tools).flatMap((tool) => recordedSwitches(sync, tool, SHARED_SWITCH)))
+    if (each.thing.kind === 'skill' && each.id === id && (!each.off || isInside(each.off.file, folder))) each.forget();
 }
 
 async function addLinks(context: SkillContext, steps: readonly Step[], overwrite: boolean) {
@@ -51,13 +59,21 @@ async function addLinks(context: SkillContext, steps: readonly Step[], overwrite
   const gone = removed.flatMap((folder) => (sync.builder.exists(folder) ? [] : folder));
   const idOf = (folder: string) => skillsIn(found, [folder])[0]?.id ?? normalizeId(path.basename(folder));
   const refs = [...skillsIn(sync, present), ...gone.map((folder) => ({ kind: 'skill' as const, id: idOf(folder) }))];
+  const staying = new Set(skillsIn(sync, foldersOf(['none'])).map(({ id }) => id));
   const summary = new Summary();
   for (const tool of toolsToServe(context, sync)) {
     const { statuses } = await compareWithTool(sync, tool, refs, { hadSwitches: new Set(refs.map(keyOf)) });
-    const items = statuses.filter(({ status }) => status.state !== 'native');
+    // A skill that stays as it is gets a link that it lacks, and is otherwise left to the next export.
+    const items = statuses.filter(({ id, status }) =>
+      staying.has(id) ? status.state === 'missing' : status.state !== 'native',
+    );
     if (items.length > 0) await addExport(sync, { ids: [tool], items, overwrite, before }, summary);
   }
   for (const folder of gone) forgetPlaces(context, sync, folder, idOf(folder));
+  const read = new Set(sync.resolution.entries.map(({ realPath }) => path.dirname(realPath)));
+  const unread = [...context.written.keys()].filter((folder) => !read.has(context.builder.realPath(folder)));
+  if (unread.length > 0)
+    sync.builder.notes.push(`Dotdeck would not read ${listSome(unread, 3)}, so no tool gets a link. A check says why.`);
   flushEdits(sync);
   if (hasFile(sync, LOCK_NAME) || hasFile(sync, TEAM_SETTINGS_NAME)) {
     saveLock(sync, sync.records.lockLines());

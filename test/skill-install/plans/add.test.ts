@@ -9,7 +9,7 @@ import { LOCK, PDF, worldWithSource } from './support.ts';
 test('add writes exact bytes, modes and a pinned entry, and undo takes all of it back', async () => {
   const { world, source, skills, lock } = worldWithSource();
   const before = snapshotOf(world.ws);
-  expect((await skills.add(source.url)).outcomes).toEqual({ pdf: 'add', notes: 'add' });
+  expect(await skills.add(source.url)).toMatchObject({ outcomes: { pdf: 'add', notes: 'add' }, said: '' });
   expect(snapshotOf(world.path(PDF))).toEqual(snapshotOf(world.path('source/skills/pdf')));
   expect(lock().skills.pdf).toMatchObject({ source: source.url, sourceType: 'git', commit: source.first });
   expect(fs.readdirSync(world.path('ws/.agents'))).toEqual(['skills']);
@@ -154,4 +154,17 @@ test('a process that is killed between two files can be undone', async () => {
   expect([fs.readdirSync(world.path('ws/.agents/skills')).length, world.exists(LOCK)]).toEqual([2, false]);
   expect(await world.run(['undo'])).toMatchObject({ code: 0 });
   expect(snapshotOf(world.ws)).toEqual(before);
+});
+
+test('a skill that is switched off leaves no switch or record behind', async () => {
+  const tools = 'tools = ["claude-code", "codex", "gemini"]\n';
+  const { world, source, skills } = worldWithSource({ 'ws/.agents/dotdeck.toml': tools });
+  const sync = syncIn(world);
+  await skills.add(source.url);
+  world.write({ [`${PDF}/SKILL.md`]: skillText('pdf').replace('name:', 'enabled: false\nname:') });
+  await sync.export();
+  expect(world.read('ws/.agents/dotdeck.lock')).toContain('off:codex:skill:pdf');
+  await skills.remove('pdf');
+  expect(world.read('ws/.agents/dotdeck.lock')).not.toContain('pdf');
+  expect((await sync.adopt()).files).toEqual([]);
 });

@@ -23,7 +23,9 @@ test("a second machine gets the pinned bytes, and later those of a colleague's n
   await skills.add(source.url, { names: ['pdf'], overwrite: true });
   share();
   expect(await bo.states()).toEqual({ pdf: 'behind', notes: 'unchanged' });
-  world.write({ 'bo-ws/.agents/skills/notes/mine.md': 'Mine.' });
+  world.write({ 'bo-ws/.agents/skills/pdf/mine.md': 'Mine.' });
+  expect((await bo.list())[1]).toMatchObject({ state: 'edited', edits: null });
+  fs.renameSync(world.path('bo-ws/.agents/skills/pdf/mine.md'), world.path('bo-ws/.agents/skills/notes/mine.md'));
   expect((await bo.install()).outcomes).toEqual({ pdf: 'restore', notes: 'none' });
   expect((await bo.install({ overwrite: true })).outcomes).toEqual({ pdf: 'none', notes: 'restore' });
   isSame();

@@ -58,7 +58,7 @@ test("a lock's names stay inside the folder of skills", async () => {
   const entries = Object.fromEntries(names.map((name) => [name, lock().skills.notes]));
   world.write({ [LOCK]: { json: { version: 1, skills: entries } }, 'ws/.agents/skills/linked': { link: '../../src' } });
   const { skills: reviews } = await skills.install({ overwrite: true });
-  expect(reviews?.map(({ action }) => action)).toEqual(['restore', 'restore', 'refused', 'refused', 'refused']);
+  expect(reviews?.map(({ action }) => action)).toEqual(['restore', 'refused', 'restore', 'refused', 'refused']);
   await skills.remove('../../src', 'Notes', 'linked');
   expect(fs.readdirSync(world.path('ws/.agents/skills')).sort()).toEqual(['__proto__', 'notes']);
   expect(Object.keys(lock().skills)).toEqual(['__proto__', 'notes']);
@@ -122,4 +122,14 @@ test('Move, Override and Delete leave both locks true', async () => {
   world.write({ [LOCK]: '{' });
   await act('delete', 'workspace');
   expect([world.exists(PDF), world.read(LOCK)]).toEqual([false, '{']);
+});
+
+test("the user's folder of skills may be a link, and the plan says if Dotdeck does not read it", async () => {
+  const files = { 'dotfiles/skills': { folder: true }, 'home/.agents/skills': { link: '/dotfiles/skills' } } as const;
+  const { world, source, skills } = worldWithSource(files, 'global');
+  expect((await skills.add(source.url, { names: ['notes'] })).said).toContain('would not read');
+  expect([world.exists('dotfiles/skills/notes/SKILL.md'), await skills.states()]).toEqual([
+    true,
+    { notes: 'unchanged' },
+  ]);
 });
