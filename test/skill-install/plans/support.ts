@@ -4,7 +4,7 @@ import { Journal } from '../../../electron/editing/plan/journal.ts';
 import type { Plan } from '../../../electron/editing/plan/plan.ts';
 import { planUndo } from '../../../electron/editing/undo.ts';
 import { resolve } from '../../../electron/protocol/resolve.ts';
-import { listInstalled, offeredSkills, planSkills } from '../../../electron/skill-install/index.ts';
+import { checkForUpdates, listInstalled, offeredSkills, planSkills } from '../../../electron/skill-install/index.ts';
 import { Sources } from '../../../electron/skill-install/source/index.ts';
 import type { WritableLayer } from '../../../shared/editing.ts';
 import type { SkillRequest } from '../../../shared/skill-install.ts';
@@ -44,6 +44,7 @@ export function skillsIn(world: World, layer: WritableLayer = 'workspace', env: 
     list,
     states: async () => Object.fromEntries((await list()).map(({ name, state }) => [name, state])),
     offered: (source: string) => withSources(async (each) => offeredSkills(await input(), layer, { source }, each)),
+    check: (names?: string[]) => withSources(async (each) => checkForUpdates(await input(), layer, names, each)),
     add: (source: string, more = {}) => write({ type: 'add', source, ...more }),
     install: (more = {}) => write({ type: 'install', ...more }),
     remove: (...names: string[]) => write({ type: 'remove', names }),
