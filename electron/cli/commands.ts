@@ -242,6 +242,8 @@ changesSkills(add(skills, 'add <source>', addingSkills, async () => (await loadS
     ]),
   );
 add(skills, 'list', "list the lock's skills, with their origins and edits", async () => (await loadSkills()).list);
+const checkingSkills = 'ask the sources for updates; exit 1 unless all are up to date';
+add(skills, 'outdated [names...]', checkingSkills, async () => (await loadSkills()).outdated);
 const updatingSkills = "merge the sources' changes with your edits";
 changesSkills(add(skills, 'update [names...]', updatingSkills, async () => (await loadSkillsToReview()).update))
   .option('--ref <ref>', 'follow this branch, tag or commit from now on')

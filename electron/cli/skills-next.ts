@@ -35,9 +35,23 @@ function wordsOf(request: SkillRequest): string[] {
 
 const namesOf = (skills: readonly SkillReview[]) => skills.map(({ name }) => name);
 
+/** The notes serve the window too, so they name no command. These are the commands that they call for. */
+function stepsForNotes(request: SkillRequest, skills: readonly SkillReview[], options: SkillOptions): string[] {
+  const noting = (phrase: string) => namesOf(skills.filter(({ notes }) => notes.some((note) => note.includes(phrase))));
+  const [kept, older] = [noting('choose to overwrite'), noting('Update it')];
+  const ref = 'ref' in request ? request.ref : undefined;
+  const update = wordsOf({ type: 'update', layer: request.layer, names: older, ref });
+  const overwrite = [...wordsOf({ ...request, names: kept }), '--overwrite'];
+  return [
+    ...(older.length > 0 ? [`To update: ${commandFor(options, ...update)}`] : []),
+    ...(kept.length > 0 ? [`To overwrite: ${commandFor(options, ...overwrite)}`] : []),
+  ];
+}
+
 /** A source can move after its preview, so each command names the commit that was shown. */
 export function nextSteps(request: SkillRequest, skills: readonly SkillReview[], options: SkillOptions): string[] {
-  if (request.type !== 'add' && request.type !== 'update') return [];
+  const noted = stepsForNotes(request, skills, options);
+  if (request.type !== 'add' && request.type !== 'update') return noted;
   const byCommit = (...actions: SkillReview['action'][]) => [
     ...Map.groupBy(
       skills.filter(({ action }) => actions.includes(action)),
@@ -51,7 +65,7 @@ export function nextSteps(request: SkillRequest, skills: readonly SkillReview[],
       `To take the source's lines: ${commandFor(options, ...words, '--on-conflict', 'replace')}`,
     ];
   });
-  if (options.write) return settling;
+  if (options.write) return [...noted, ...settling];
 
   const changed = byCommit('add', 'update');
   const exact = changed.flatMap(([commit, own]) => {
@@ -69,5 +83,5 @@ export function nextSteps(request: SkillRequest, skills: readonly SkillReview[],
           `To see their descriptions: ${commandFor(options, 'add', request.source, ...flag('--ref', request.ref), '--list')}`,
         ]
       : [];
-  return [...listing, ...(hasSeveral ? [`To choose one, and read it: ${one}`] : []), ...settling, ...exact];
+  return [...listing, ...(hasSeveral ? [`To choose one, and read it: ${one}`] : []), ...noted, ...settling, ...exact];
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { capitalize, count, listSome, withCommas } from '../../shared/count.ts';
 import type { PlannedFile, PlanView } from '../../shared/editing.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
+import { compareText } from '../../shared/order.ts';
 import type { SkillFindings, SkillReview } from '../../shared/skill-review.ts';
 import {
   describeFindings,
@@ -23,7 +24,7 @@ import { describeFile, section } from './plan.ts';
 import type { SkillOptions } from './skills-next.ts';
 import { oneLine, paint, shortPath, tableLines } from './terminal.ts';
 
-/** Beside one skill's instructions, this much text is printed unasked. */
+/** Beside one skill's instructions and diffs, this much text is printed unasked. */
 const MOST_CHARACTERS = 20_000;
 const MOST_FILES = 30;
 const MOST_NAMES = 4;
@@ -48,20 +49,14 @@ function ownerFinder(skills: readonly SkillReview[]): (file: PlannedFile) => Ski
   return (file) => find(file.path);
 }
 
-/** A file that goes is only named. The instructions come first, and those of a single skill are never left out. */
-function chooseTexts(files: PlannedFile[], skills: SkillReview[], { verbose }: SkillOptions): PlannedFile[] {
-  const instructions = new Set(skills.map((skill) => path.join(PlanBuilder.targetOf(skill.path), 'SKILL.md')));
-  const texts = files.filter(({ action, hunks }) => hunks.length > 0 && action !== 'delete');
-  const first = texts.filter((file) => instructions.has(file.path));
-  const ordered = [...first, ...texts.filter((file) => !instructions.has(file.path))];
-  let room = MOST_CHARACTERS;
-  return ordered.filter((file) => {
-    if (verbose || (skills.length === 1 && file === first[0])) return true;
-    const size = sum(file.hunks.flatMap(({ lines }) => lines.map((line) => line.length)));
-    if (size > room) return false;
-    room -= size;
-    return true;
-  });
+/** A single skill's instructions and diffs are always printed. The other texts are printed all together, or not at all. */
+function chooseTexts(texts: PlannedFile[], skills: SkillReview[], { verbose }: SkillOptions): PlannedFile[] {
+  const [only] = skills.length === 1 ? skills : [];
+  const instructions = only && path.join(PlanBuilder.targetOf(only.path), 'SKILL.md');
+  const rankOf = (file: PlannedFile) => (file.path === instructions ? 0 : only && file.action === 'change' ? 1 : 2);
+  const { 0: first = [], 1: diffs = [], 2: rest = [] } = Object.groupBy(texts, rankOf);
+  const size = sum(rest.flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines.map((line) => line.length))));
+  return [...first, ...diffs, ...(verbose || size <= MOST_CHARACTERS ? rest : [])];
 }
 
 function originOf(skill: SkillReview): string {
@@ -73,23 +68,24 @@ function originOf(skill: SkillReview): string {
 const keptFiles = ({ files }: SkillFindings) => files.filter(({ change }) => change !== 'removed');
 const sizeOf = (findings: SkillFindings) => describeSize(sum(keptFiles(findings).map(({ size }) => size)));
 
-function fileLines({ action }: SkillReview, findings: SkillFindings, { verbose }: SkillOptions): string[] {
-  const { files } = findings;
+function fileLines(findings: SkillFindings, { verbose }: SkillOptions): string[] {
+  const { files, tokens } = findings;
+  const isWhole = tokens.before === null && files.every(({ change }) => change === 'added');
   // A long list keeps the files that can be run, or cannot be read.
   const listed = files.filter(
     ({ isExecutable, isText }, index) => verbose || index < MOST_FILES || isExecutable || !isText,
   );
   const rows = listed.map(({ path, change, size, isExecutable, isText }) => {
-    const remarks = [action !== 'add' && change, isExecutable && 'executable', !isText && 'not text'];
+    const remarks = [!isWhole && change, isExecutable && 'executable', !isText && 'not text'];
     return [revealInvisible(path), change === 'removed' ? '' : describeSize(size), remarks.filter(Boolean).join(', ')];
   });
   const rest = files.length - listed.length;
-  const title = action === 'add' ? `${count(files.length, 'file')}, ${sizeOf(findings)}` : count(files.length, 'file');
+  const title = isWhole ? `${count(files.length, 'file')}, ${sizeOf(findings)}` : count(files.length, 'file changes', 'files change');
   return [
     title,
     ...tableLines([], rows).map((line) => `  ${line}`),
     ...(rest > 0 ? [`  and ${count(rest, 'more text file')}, which --verbose lists`] : []),
-    `${describeSkillTokens(findings.tokens)}.`,
+    `${describeSkillTokens(tokens)}.`,
   ];
 }
 
@@ -98,7 +94,7 @@ function skillLines(skill: SkillReview, options: SkillOptions): string[] {
   const details = [
     `From ${safe(originOf(skill))}`,
     `In ${placeOf(skill.path)}`,
-    ...(findings ? fileLines(skill, findings, options) : []),
+    ...(findings ? fileLines(findings, options) : []),
   ];
   return titled(
     `${safe(name)}: ${SKILL_ACTIONS[action].label}`,
@@ -210,13 +206,17 @@ function otherFileLines(files: PlannedFile[], { verbose }: SkillOptions): string
 export function describeSkillPlan(view: PlanView, nextSteps: string[], options: SkillOptions): string[] {
   const { files, skills: all = [] } = view;
   const ownerOf = ownerFinder(all);
-  const skills = all.filter(({ action }) => action !== 'none');
-  const texts = chooseTexts(files.filter(ownerOf), skills, options);
-  const written = skills.flatMap(({ findings }) => (findings ? keptFiles(findings) : []));
-  const unprinted = options.write || options.verbose ? 0 : written.filter(({ isText }) => isText).length - texts.length;
+  const skills = all.filter(({ action }) => action !== 'none').sort((a, b) => compareText(a.name, b.name));
+  // A file that goes is only named.
+  const texts = files.filter((file) => ownerOf(file) && file.hunks.length > 0 && file.action !== 'delete');
+  const printed = chooseTexts(texts, skills, options);
+  const hidden = hidesNewTexts(view, options)
+    ? skills.flatMap(({ findings }) => findings?.files ?? []).filter(({ change, isText }) => change === 'added' && isText)
+    : [];
+  const unprinted = options.write ? 0 : hidden.length + texts.length - printed.length;
   const others = files.filter((file) => !ownerOf(file));
   return [
-    ...texts.flatMap((file) => describeFile(file, userHome)),
+    ...printed.flatMap((file) => describeFile(file, userHome)),
     ...(skills.length === 1 || options.verbose
       ? skills.flatMap((skill) => skillLines(skill, options))
       : compactLines(skills)),
@@ -229,7 +229,7 @@ export function describeSkillPlan(view: PlanView, nextSteps: string[], options: 
       ...(view.createsFolder ? [`The folder ${view.createsFolder} is new.`] : []),
     ]),
     ...section('Next', [
-      ...(unprinted > 0 ? [`To read every text, add --verbose: ${count(unprinted, 'is', 'are')} not printed.`] : []),
+      ...(unprinted > 0 ? [`To read the ${count(unprinted, 'text')} not printed here, add --verbose.`] : []),
       ...nextSteps,
     ]),
   ];

@@ -4,7 +4,7 @@ import type { InstalledSkill, SkillConflictChoice, SkillRequest } from '../../sh
 import { hasFailed } from '../../shared/skill-text.ts';
 import { ConfigError } from '../config/config.ts';
 import { realFolder } from '../config/find-workspace.ts';
-import { listInstalled, offeredSkills, planSkills, type SkillInput } from '../skill-install/index.ts';
+import { checkForUpdates, listInstalled, offeredSkills, planSkills, type SkillInput } from '../skill-install/index.ts';
 import { Sources } from '../skill-install/source/index.ts';
 import { Store } from '../store/store.ts';
 import { interruptibly } from './interrupt.ts';
@@ -70,6 +70,15 @@ export async function list(options: SkillOptions): Promise<number> {
 }
 
 const someOf = (names: string[]) => (names.length > 0 ? names : undefined);
+
+export async function outdated(options: SkillOptions, ...names: string[]): Promise<number> {
+  const input = await inputFor(options);
+  const skills = await withSources(input, (sources) =>
+    checkForUpdates(input, scopeFrom(options), someOf(names), sources),
+  );
+  printInstalled(skills, input, options, true);
+  return Number(skills.some(({ isManaged, update }) => isManaged && update?.state !== 'current'));
+}
 
 async function change(options: SkillOptions, request: SkillRequest): Promise<number> {
   const input = await inputFor(options);

@@ -1,0 +1,37 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { text } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
+import { recordingServer } from '../support/http.ts';
+import { scratchWorld } from '../support/scratch.ts';
+import { CLI } from '../support/world.ts';
+
+test('Ctrl-C during a fetch ends git, removes what it fetched and changes nothing', async () => {
+  const world = scratchWorld({ tmp: { folder: true } });
+  const [asked, hungUp] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  // The server never answers, so the connection closes only when the last of git's processes has gone.
+  const server = await recordingServer((_, response) => {
+    response.on('close', hungUp.resolve);
+    asked.resolve();
+  });
+  const child = spawn(process.execPath, [CLI, 'skills', 'add', `${server.url}/skills.git`, '--write'], {
+    cwd: world.ws,
+    env: { ...world.env, TMPDIR: world.path('tmp') },
+  });
+  onTestFinished(() => void child.kill());
+  const fetched = () => world.list().filter((name) => name.endsWith('HEAD'));
+  await asked.promise;
+  expect(fetched()).not.toEqual([]);
+
+  child.kill('SIGINT');
+  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  expect({ stdout, stderr, code }).toEqual({
+    stdout: '',
+    stderr: 'dotdeck: Cancelled. Nothing was changed.\n',
+    code: 1,
+  });
+  await hungUp.promise;
+  expect(fetched()).toEqual([]);
+  expect(fs.readdirSync(world.ws)).toEqual([]);
+});
