@@ -1,5 +1,5 @@
 // This file names the commands that a user can type next about skills from git.
-import { count } from '../../shared/count.ts';
+import { listSome } from '../../shared/count.ts';
 import type { SkillRequest } from '../../shared/skill-install.ts';
 import type { SkillReview } from '../../shared/skill-review.ts';
 import { shellWord } from '../base/shell-word.ts';
@@ -67,11 +67,12 @@ export function nextSteps(request: SkillRequest, skills: readonly SkillReview[],
   });
   if (options.write) return [...noted, ...settling];
 
-  const changed = byCommit('add', 'update');
+  const changed = byCommit('add', 'update', 'restore');
+  const hasOneOrigin = changed.length === 1 && new Set(skills.map(({ source, ref }) => `${source} ${ref}`)).size === 1;
   const exact = changed.flatMap(([commit, own]) => {
     if (commit === undefined) return [];
-    const names = request.type === 'add' && changed.length === 1 ? request.names : namesOf(own);
-    const what = own.length === 1 && changed.length === 1 ? 'this' : `the ${count(own.length, 'skill')}`;
+    const names = hasOneOrigin ? request.names : namesOf(own);
+    const what = changed.length === 1 ? 'this' : listSome(namesOf(own), 2);
     const command = commandFor(options, ...wordsOf({ ...request, names, commit }), '--write');
     return `To write ${what} as shown, even if the source moves: ${command}`;
   });

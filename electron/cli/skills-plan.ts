@@ -80,7 +80,9 @@ function fileLines(findings: SkillFindings, { verbose }: SkillOptions): string[]
     return [revealInvisible(path), change === 'removed' ? '' : describeSize(size), remarks.filter(Boolean).join(', ')];
   });
   const rest = files.length - listed.length;
-  const title = isWhole ? `${count(files.length, 'file')}, ${sizeOf(findings)}` : count(files.length, 'file changes', 'files change');
+  const title = isWhole
+    ? `${count(files.length, 'file')}, ${sizeOf(findings)}`
+    : count(files.length, 'file changes', 'files change');
   return [
     title,
     ...tableLines([], rows).map((line) => `  ${line}`),
@@ -211,7 +213,9 @@ export function describeSkillPlan(view: PlanView, nextSteps: string[], options: 
   const texts = files.filter((file) => ownerOf(file) && file.hunks.length > 0 && file.action !== 'delete');
   const printed = chooseTexts(texts, skills, options);
   const hidden = hidesNewTexts(view, options)
-    ? skills.flatMap(({ findings }) => findings?.files ?? []).filter(({ change, isText }) => change === 'added' && isText)
+    ? skills
+        .flatMap(({ findings }) => findings?.files ?? [])
+        .filter(({ change, isText }) => change === 'added' && isText)
     : [];
   const unprinted = options.write ? 0 : hidden.length + texts.length - printed.length;
   const others = files.filter((file) => !ownerOf(file));
@@ -236,7 +240,7 @@ export function describeSkillPlan(view: PlanView, nextSteps: string[], options: 
 }
 
 export function lastLineOf({ files, skills = [] }: PlanView, { write }: SkillOptions): string {
-  if (skills.length === 0 && files.length === 0) return 'Nothing to change.';
+  if (skills.length === 0 && files.length === 0) return 'The lock names no skills, so there is nothing to change.';
   const outcome = `${capitalize(describeOutcome(skills, write ? 'done' : 'planned'))}.`;
   if (files.length === 0) return `${outcome} Nothing ${write ? 'was written' : 'to write'}.`;
   return `${outcome} ${write ? '"dotdeck undo" takes this back.' : 'Nothing was written. To write this, add --write.'}`;

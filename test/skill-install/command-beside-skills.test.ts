@@ -8,7 +8,9 @@ const PDF = 'ws/.agents/skills/pdf/SKILL.md';
 
 test('skills lists, restores, updates and removes what Dotdeck installed', async () => {
   const world = scratchWorld();
-  const source = skillSource(world, { 'skills/pdf/SKILL.md': steps(), 'skills/csv/SKILL.md': skillText('csv') });
+  // Unless a URL ends in .git, skills takes it for a web page's, and adds the skill's folder to it.
+  const files = { 'skills/pdf/SKILL.md': steps(), 'skills/csv/SKILL.md': skillText('csv') };
+  const source = skillSource(world, files, 'source.git');
   await world.run(['skills', 'add', source.url, '--skill', 'pdf', '--write']);
   await world.run(['skills', 'add', source.url, '--skill', 'csv', '--write', '--global']);
   const listed = async (...more: string[]) => JSON.parse(await realSkills(world, ['list', '--json', ...more]));
@@ -30,13 +32,14 @@ test('skills lists, restores, updates and removes what Dotdeck installed', async
   expect(await world.json('skills', '--global')).toEqual([]);
 });
 
+// In the home, skills keeps no entry for a file:// URL.
 test.each([
-  ['workspace', [], PDF],
-  ['home', ['--global'], 'home/.agents/skills/pdf/SKILL.md'],
-])('Dotdeck updates what skills installed in the %s, and keeps an edit', async (_, flags, file) => {
+  ['workspace', [], 'url', PDF],
+  ['home', ['--global'], 'folder', 'home/.agents/skills/pdf/SKILL.md'],
+])('Dotdeck updates what skills installed in the %s, and keeps an edit', async (_, flags, form, file) => {
   const world = scratchWorld();
   const source = skillSource(world, { 'skills/pdf/SKILL.md': steps() });
-  await realSkills(world, ['add', source.url, '--agent', 'codex', '--yes', ...flags]);
+  await realSkills(world, ['add', source[form], '--agent', 'codex', '--yes', ...flags]);
   world.write({ [file]: steps('Mine.') });
   const commit = source.commit({ 'skills/pdf/SKILL.md': steps('Open it.', 'Print it.') });
 

@@ -3,8 +3,10 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
+import { shellWord } from '../../electron/base/shell-word.ts';
 import { recordingServer } from '../support/http.ts';
 import { scratchWorld } from '../support/scratch.ts';
+import { skillSource, skillText } from '../support/skill-source.ts';
 import { CLI } from '../support/world.ts';
 
 test('Ctrl-C during a fetch ends git, removes what it fetched and changes nothing', async () => {
@@ -34,4 +36,14 @@ test('Ctrl-C during a fetch ends git, removes what it fetched and changes nothin
   await hungUp.promise;
   expect(fetched()).toEqual([]);
   expect(fs.readdirSync(world.ws)).toEqual([]);
+});
+
+test('a terminal shows progress, which is cleared before the result', async () => {
+  const world = scratchWorld();
+  const source = skillSource(world, { 'SKILL.md': skillText('pdf') });
+  const command = [process.execPath, CLI, 'skills', 'add', source.url, '--list'].map(shellWord).join(' ');
+  const terminal = spawn('script', ['-qec', command, '/dev/null'], { cwd: world.ws, env: world.env });
+  const [progress, result] = (await text(terminal.stdout)).split('\r\u001b[K');
+  expect(progress).toMatch(/^\r\w[^\n]+$/);
+  expect(result).toContain('has 1 skill.');
 });

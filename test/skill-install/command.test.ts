@@ -128,6 +128,18 @@ test('with an empty home, install restores the pinned bytes and refuses a mismat
   expect(lockOf(other)).toEqual(skills);
 });
 
+test('a second add changes nothing, and names the command that does', async () => {
+  const world = scratchWorld({ 'ws/.agents/skills/csv/SKILL.md': skillText('csv', 'My own.') });
+  const source = skillSource(world, { 'skills/pdf/SKILL.md': steps(), 'skills/csv/SKILL.md': skillText('csv') });
+  await world.run(['skills', 'add', source.url, '--write']);
+  source.commit({ 'skills/pdf/SKILL.md': steps('Later.') });
+
+  const again = await world.run(['skills', 'add', source.url, '--write']);
+  expect([again.code, lastLine(again)]).toEqual([1, '1 skill unchanged and 1 refused. Nothing was written.']);
+  expect(commandAfter(again, 'To update')).toEqual(['skills', 'update', 'pdf']);
+  expect(commandAfter(again, 'To overwrite')).toEqual(['skills', 'add', source.url, '--skill', 'csv', '--overwrite']);
+});
+
 test('many skills get a line each and all that runs, --verbose prints every text, and none drives the terminal', async () => {
   const world = scratchWorld();
   const names = Array.from({ length: 30 }, (_, index) => `s${index}`);
