@@ -24,6 +24,7 @@ const ACTION_IDS = [
   'find',
   'new-chat',
   'new-entry',
+  'skill-from-git',
   'history',
   'close-workspace',
   'copy-diagnostics',

@@ -42,6 +42,7 @@ import {
   toolResultSchema,
 } from './servers.ts';
 import { connectionTestSchema, settingsSchema, settingValuesSchema } from './settings.ts';
+import { installedSkillSchema, offeredSkillsSchema, skillRequestSchema, skillSourceSchema } from './skill-install.ts';
 import { matrixSchema, transferSchema } from './sync-schemas.ts';
 import { taskDefinitionSchema, taskListSchema, taskRunSchema, taskSchema } from './tasks.ts';
 import { variableNameSchema, variablesSchema } from './variables.ts';
@@ -58,6 +59,9 @@ const settingsEdit = inWorkspace.extend({ revision: z.string().nullable(), chang
 const oneItem = inWorkspace.extend({ item: approvalRefSchema });
 const auditItems = inWorkspace.extend({ fingerprints: z.array(z.string()).min(1) });
 const ofTools = inWorkspace.extend({ ...toolStartSchema.shape, tools: z.array(z.enum(VIEWED_TOOL_IDS)) });
+/** The window names a fetch. Each source is fetched once under that name, and kept until `skills.close`. */
+const oneFetch = z.object({ fetchId: z.string() });
+const inFetch = inWorkspace.extend(oneFetch.shape);
 /** The source and the model are those of the runner's `[runners.NAME]` table, if it has one. */
 const listedRunnerSchema = runnerStatusSchema.extend({ source: sourceSchema.nullable(), model: z.string().nullable() });
 const missedNoticeSchema = z.object({ subject: z.string(), title: z.string(), body: z.string() });
@@ -157,6 +161,25 @@ export const REQUESTS = {
 
   /** The plan switches the targets off or on, and exports that to the team's tools. `plan.apply` makes it. */
   'switch.plan': { input: inWorkspace.extend({ request: switchRequestSchema }), output: planSchema },
+
+  /** The answer has the skills that both layers' locks name, and says why a lock cannot be read. It uses no network. */
+  'skills.list': {
+    input: inWorkspace,
+    output: z.object({ skills: z.array(installedSkillSchema), failures: z.array(z.string()) }),
+  },
+  'skills.offered': {
+    input: inFetch.extend({ ...skillSourceSchema.shape, layer: writableLayerSchema }),
+    output: offeredSkillsSchema,
+  },
+  /** `plan.apply` makes the plan. */
+  'skills.plan': { input: inFetch.extend({ request: skillRequestSchema }), output: planSchema },
+  /** The sources of a layer's skills, or of the named ones, are asked for updates. */
+  'skills.check': {
+    input: inFetch.extend({ layer: writableLayerSchema, names: z.array(z.string()).optional() }),
+    output: z.array(installedSkillSchema),
+  },
+  /** What was fetched is removed, and a request that is still under way fails with `cancelled`. */
+  'skills.close': { input: oneFetch, output: z.void() },
 
   'settings.read': { input: inWorkspace, output: settingsSchema },
   /** These two requests ask the provider that the settings would give once saved. */
@@ -325,6 +348,9 @@ export const EVENTS = {
   /** A server's listing was remembered, so `cost.read` would now give another answer. */
   'cost.changed': nothing,
   'usage.progress': usageProgressSchema,
+  'skills.progress': oneFetch.extend({ text: z.string(), percent: z.number().nullable() }),
+  /** A lock, or a file at the top of a skill that it names, changed on disk. */
+  'skills.changed': nothing,
   /** `audit.report` would now give another answer for this workspace. */
   'audit.changed': inWorkspace,
   /** The configuration file changed on disk. */

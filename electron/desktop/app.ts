@@ -22,10 +22,11 @@ import { systemKeychain } from './keychain.ts';
 import { setMenu } from './menu.ts';
 import { createNotifier, MissedNotices, notifyOfChanges } from './notifications.ts';
 import { startScheduling } from './scheduling.ts';
+import { SkillFetches } from './skill-fetches.ts';
 import { loginItem } from './start-at-login.ts';
 import { Log } from './support/log.ts';
 import { logEvents } from './support/log-events.ts';
-import { currentWindow, pageSettled, showWindow } from './window.ts';
+import { currentWindow, onPageGone, pageSettled, showWindow } from './window.ts';
 
 /** A keychain that waits for the user must not keep the app from quitting. */
 const LAST_SAVE_MS = 3000;
@@ -79,6 +80,7 @@ export function runApp(home: string, launch: LaunchArguments) {
     workspaces,
     feedOf: startFeeds(host, send),
     installs: new AdapterInstalls(host, send),
+    fetches: new SkillFetches(host, send),
     log,
     send,
     missed,
@@ -121,6 +123,7 @@ export function runApp(home: string, launch: LaunchArguments) {
   }
 
   followExample();
+  onPageGone(() => void context.fetches.closeAll());
   serveRequests(context, handlers, openFolder);
   workspaces.on('opened', (workspace, realPath) =>
     notifyOfChanges(notifier, workspace, (item) =>
@@ -147,8 +150,7 @@ export function runApp(home: string, launch: LaunchArguments) {
     event.preventDefault();
     unwatchFile(host.configFile);
     scheduling.stop();
-    void context.installs
-      .close()
+    void Promise.all([context.installs.close(), context.fetches.closeAll()])
       .then(() => host.close())
       .finally(() => Promise.race([vault.settled(), delay(LAST_SAVE_MS)]))
       .finally(() => app.exit());

@@ -36,6 +36,7 @@ export function setMenu({ scheduled, recent, activeId }: AppState, { handlers, s
   const file: Item[] = [
     command('new-chat', 'New Chat'),
     command('new-entry', 'New Entry…'),
+    command('skill-from-git', 'New Skill from Git…'),
     SEPARATOR,
     item('Open Folder…', () => handlers['workspace.choose'](undefined), { id: 'open', accelerator: 'CmdOrCtrl+O' }),
     { id: 'recent', label: 'Open Recent', enabled: recentItems.length > 0, submenu: recentItems },

@@ -12,6 +12,12 @@ const HEAD_START_MS = 400;
 
 let loading: Promise<unknown> = Promise.resolve();
 let settling: Promise<unknown> = Promise.resolve();
+let pageGone = () => {};
+
+/** The listener hears when the page is loaded again, crashes or is closed, and so loses its open dialogs. */
+export function onPageGone(listener: () => void): void {
+  pageGone = listener;
+}
 
 /** The promise settles once the page listens for events, and at once if no page is loading. */
 export function pageLoaded(): Promise<unknown> {
@@ -57,6 +63,9 @@ function createWindow(): void {
   });
   if (isMaximized) window.maximize();
   window.on('close', () => saveWindowState(stateFile, window));
+  window.on('closed', () => pageGone());
+  window.webContents.on('did-navigate', () => pageGone());
+  window.webContents.on('render-process-gone', () => pageGone());
   window.webContents.on('will-navigate', (event) => event.preventDefault());
   window.webContents.setWindowOpenHandler(() => ({ action: 'deny' }));
   recoverFromCrashes(window, () => loadPage(window, viewOf(window)));

@@ -5,6 +5,7 @@ import { auditedToolName, SHORT_FINGERPRINT } from '../../shared/audit-words.ts'
 import { Button } from '../components/Button.tsx';
 import { LOAD_BADGES } from '../components/badges.ts';
 import { LoadingOrError } from '../components/Feedback.tsx';
+import { Fold } from '../components/Fold.tsx';
 import { Lines } from '../components/Lines.tsx';
 import { PagedList } from '../components/PagedList.tsx';
 import { RevealedText } from '../components/RevealedText.tsx';
@@ -15,7 +16,6 @@ import { useReply } from '../state/queries.ts';
 import { isChanged } from '../text/audit.ts';
 import { linesOfFile, numberLines } from '../text/diff-lines.ts';
 import { countOf } from '../text/format.ts';
-import { Fold } from './Fold.tsx';
 
 const FIRST_SCRIPT_LINES = 30;
 const MAX_LINES_TO_A_CAUTION = 300;

@@ -1,12 +1,12 @@
 import type { AuditExamined as Examined } from '../../shared/audit.ts';
 import { auditedToolName } from '../../shared/audit-words.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
+import { Fold } from '../components/Fold.tsx';
 import { PagedList } from '../components/PagedList.tsx';
 import { PathLabel } from '../components/Tags.tsx';
 import { useApp } from '../state/app.ts';
 import { countOf, formatList } from '../text/format.ts';
 import { shortenPath } from '../text/paths.ts';
-import { Fold } from './Fold.tsx';
 
 /** The text says where Dotdeck looked, so that a short list is not taken for more. */
 export function AuditExamined({ examined }: { examined: Examined }) {

@@ -7,6 +7,7 @@ import { Button } from '../components/Button.tsx';
 import { ConfirmDialog } from '../components/Confirm.tsx';
 import { describeGaps } from '../components/Examined.tsx';
 import { Loading, Notice } from '../components/Feedback.tsx';
+import { Fold } from '../components/Fold.tsx';
 import { Section } from '../components/Layout.tsx';
 import { PagedList } from '../components/PagedList.tsx';
 import { RevealedText } from '../components/RevealedText.tsx';
@@ -18,7 +19,6 @@ import { describeNotable, describeUnread, isChanged } from '../text/audit.ts';
 import { countOf, formatNumber } from '../text/format.ts';
 import { AuditExamined } from './AuditExamined.tsx';
 import { AuditRow, countUnreadRows } from './AuditRow.tsx';
-import { Fold } from './Fold.tsx';
 import './AuditGroup.css';
 
 /** One script can be named by hundreds of items, so only the first changed ones start with their diffs open. */

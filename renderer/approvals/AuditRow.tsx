@@ -1,13 +1,11 @@
-import { ChevronRight, CircleDot, TriangleAlert } from 'lucide-react';
+import { ChevronRight, CircleDot } from 'lucide-react';
 import { type KeyboardEvent, useId, useRef, useState, useTransition } from 'react';
-import type { AuditItem, Caution } from '../../shared/audit.ts';
-import { describeGates, isRuleList, needsName } from '../../shared/audit-text.ts';
+import type { AuditItem } from '../../shared/audit.ts';
 import { isUnread } from '../../shared/audit-words.ts';
-import { revealInvisible } from '../../shared/invisible.ts';
+import { AuditFacts, AuditHeadline, AuditText, CautionLine } from '../components/AuditParts.tsx';
 import { Button, ConsentButton } from '../components/Button.tsx';
 import { APPROVAL_BADGES, type Badge } from '../components/badges.ts';
-import { CollapsibleText, RevealedText, ShortenedText } from '../components/RevealedText.tsx';
-import { PathLabel, StatusBadge } from '../components/Tags.tsx';
+import { StatusBadge } from '../components/Tags.tsx';
 import { isChanged } from '../text/audit.ts';
 import { countOf } from '../text/format.ts';
 import { AuditDetail } from './AuditDetail.tsx';
@@ -32,25 +30,6 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   next.focus();
 }
 
-function CautionLine({ message, script, line }: Caution) {
-  return (
-    <p className="audit-caution">
-      <TriangleAlert role="img" aria-label="Caution" />
-      <span>
-        <ShortenedText text={message} />
-        {script && (
-          <>
-            {' '}
-            <code className="faint">
-              <ShortenedText text={line ? `${script}:${line}` : script} />
-            </code>
-          </>
-        )}
-      </span>
-    </p>
-  );
-}
-
 interface AuditRowProps {
   workspaceId: string;
   item: AuditItem;
@@ -62,12 +41,11 @@ interface AuditRowProps {
 }
 
 export function AuditRow({ workspaceId, item, isLate, startsOpen, onAccept, onRevoke }: AuditRowProps) {
-  const { name, what, when, text, path, line, cautions, scripts, state } = item;
+  const { cautions, state } = item;
   const [isOpen, setOpen] = useState(startsOpen);
   const [isAccepting, startAccepting] = useTransition();
   const toggle = useRef<HTMLButtonElement>(null);
   const headline = useId();
-  const Words = isOpen ? RevealedText : ShortenedText;
   const shownCautions = isOpen ? cautions : cautions.slice(0, MAX_CAUTIONS);
 
   /** The focus goes on to the next row's text and not to its button, so that a second Space accepts nothing. */
@@ -89,13 +67,7 @@ export function AuditRow({ workspaceId, item, isLate, startsOpen, onAccept, onRe
         >
           <ChevronRight className="faint" />
           <span id={headline}>
-            <strong>{what}</strong> <Words text={when} />
-            {needsName(item) && (
-              <span className="faint">
-                {' · '}
-                <Words text={name} />
-              </span>
-            )}
+            <AuditHeadline item={item} isWhole={isOpen} />
           </span>
         </button>
         {isLate && <StatusBadge badge={LATE_BADGE} />}
@@ -111,13 +83,7 @@ export function AuditRow({ workspaceId, item, isLate, startsOpen, onAccept, onRe
         </Button>
       )}
       <div className="audit-body">
-        <div className="audit-text code">
-          {isOpen ? (
-            <RevealedText text={text} />
-          ) : (
-            <CollapsibleText text={isRuleList(item) ? text.replaceAll('\n', ', ') : text} />
-          )}
-        </div>
+        <AuditText item={item} isWhole={isOpen} />
         {shownCautions.map((caution, index) => (
           <CautionLine key={index} {...caution} />
         ))}
@@ -127,12 +93,7 @@ export function AuditRow({ workspaceId, item, isLate, startsOpen, onAccept, onRe
           </button>
         )}
       </div>
-      <div className="audit-facts">
-        <span className="grow">
-          {[...describeGates(item), ...(scripts.length > 0 ? [countOf(scripts.length, 'script')] : [])].join(' · ')}
-        </span>
-        <PathLabel path={revealInvisible(path)} line={line} />
-      </div>
+      <AuditFacts item={item} path={item.path} />
       {isOpen && <AuditDetail workspaceId={workspaceId} item={item} />}
     </div>
   );

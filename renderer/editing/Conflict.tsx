@@ -1,4 +1,3 @@
-import { Check } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import { revealInvisible } from '../../shared/invisible.ts';
 import {
@@ -12,6 +11,7 @@ import {
 import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { countOf } from '../text/format.ts';
+import { ConflictChoices } from './ConflictChoices.tsx';
 import './Conflict.css';
 
 const CONTEXT_LINES = 2;
@@ -88,18 +88,11 @@ export function Conflict({ path, base, mine, theirs, onResolve }: ConflictProps)
             <section key={key} className="conflict" aria-label={`Conflict ${index + 1}`}>
               <Side name="Mine" context={context} lines={conflict.mine} />
               <Side name="In the file" context={context} lines={conflict.theirs} />
-              <div className="conflict-choices">
-                {CHOICES.map(([choice, label]) => (
-                  <Button
-                    key={choice}
-                    icon={choices.get(key) === choice ? Check : undefined}
-                    aria-pressed={choices.get(key) === choice}
-                    onClick={() => setChoices(new Map(choices).set(key, choice))}
-                  >
-                    {label}
-                  </Button>
-                ))}
-              </div>
+              <ConflictChoices
+                options={CHOICES}
+                chosen={choices.get(key)}
+                onChoose={(choice) => setChoices(new Map(choices).set(key, choice))}
+              />
             </section>
           ))}
         </div>

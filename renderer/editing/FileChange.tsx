@@ -16,7 +16,25 @@ const ACTIONS: Record<PlannedFile['action'], string> = {
   rename: 'Rename',
 };
 
-export function FileChange({ file, startsOpen }: { file: PlannedFile; startsOpen: boolean }) {
+const MAX_OPEN_FILES = 6;
+/** A longer diff would push the other files far out of sight. */
+const LONGEST_OPEN_DIFF = 4000;
+
+const isShort = ({ hunks }: PlannedFile) => hunks.flatMap(({ lines }) => lines).join('\n').length <= LONGEST_OPEN_DIFF;
+
+/** Of a list of files, these start open. */
+export function firstOpen(files: readonly PlannedFile[]): Set<PlannedFile> {
+  return new Set(files.filter((file) => files.length === 1 || isShort(file)).slice(0, MAX_OPEN_FILES));
+}
+
+interface FileChangeProps {
+  file: PlannedFile;
+  startsOpen: boolean;
+  /** The text stands after the path. */
+  remark?: string;
+}
+
+export function FileChange({ file, startsOpen, remark }: FileChangeProps) {
   const { path, action, oldName, target, hunks } = file;
   const [isOpen, setOpen] = useState(startsOpen);
   const lines = useMemo(() => numberLines(hunks), [hunks]);
@@ -28,6 +46,11 @@ export function FileChange({ file, startsOpen }: { file: PlannedFile; startsOpen
       <span className="grow">
         <PathLabel path={path} />
       </span>
+      {remark && (
+        <span className="number" data-tone="neutral">
+          {remark}
+        </span>
+      )}
     </>
   );
   if (action !== 'link' && lines.length === 0)

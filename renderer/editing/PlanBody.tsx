@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { ApprovalRef } from '../../shared/approvals.ts';
-import type { PlannedFile, PlanView } from '../../shared/editing.ts';
+import type { PlanView } from '../../shared/editing.ts';
 import { describeGrowth, describeNotCarried } from '../../shared/sync-text.ts';
 import { Button } from '../components/Button.tsx';
 import { ConflictingFile } from '../components/ConflictingFile.tsx';
@@ -10,14 +10,9 @@ import { PathLabel } from '../components/Tags.tsx';
 import { approvalName } from '../snapshot/approvals.ts';
 import { review } from '../state/review.ts';
 import { countOf } from '../text/format.ts';
-import { FileChange } from './FileChange.tsx';
+import { FileChange, firstOpen } from './FileChange.tsx';
+import { filesBySkill, type SkillChoices, SkillReviews } from './SkillReviews.tsx';
 import { TokenTable } from './TokenTable.tsx';
-
-const MAX_OPEN_FILES = 6;
-/** A longer diff would push the other files far out of sight. */
-const LONGEST_OPEN_DIFF = 4000;
-
-const isShort = ({ hunks }: PlannedFile) => hunks.flatMap(({ lines }) => lines).join('\n').length <= LONGEST_OPEN_DIFF;
 
 function Part<Row>(props: { title: string; rows: readonly Row[]; children: (row: Row) => ReactNode }) {
   if (props.rows.length === 0) return null;
@@ -29,7 +24,7 @@ function Part<Row>(props: { title: string; rows: readonly Row[]; children: (row:
   );
 }
 
-interface PlanBodyProps {
+interface PlanBodyProps extends SkillChoices {
   workspaceId: string;
   plan: PlanView;
   unapproved: readonly ApprovalRef[];
@@ -38,13 +33,17 @@ interface PlanBodyProps {
   onDiscard: (files: string[]) => void;
 }
 
-export function PlanBody({ workspaceId, plan, unapproved, discarded, onDiscard }: PlanBodyProps) {
-  const { files, effects, notes, variables, edited = [], conflicts = [], tokens = [], notCarried = [] } = plan;
+export function PlanBody({ workspaceId, plan, unapproved, discarded, onDiscard, ...choices }: PlanBodyProps) {
+  const { skills = [], effects, notes, variables, edited = [], conflicts = [], tokens = [], notCarried = [] } = plan;
   const loss = describeNotCarried(notCarried);
-  const open = new Set(files.filter((file) => files.length === 1 || isShort(file)).slice(0, MAX_OPEN_FILES));
+  const bySkill = filesBySkill(plan);
+  const files = bySkill.get(undefined) ?? [];
+  // Beside skills there are only their lock and their links.
+  const open = firstOpen(skills.length > 0 ? [] : files);
   return (
     <>
-      {files.length === 0 && edited.length === 0 && <p>There is nothing to change.</p>}
+      {plan.files.length + edited.length + skills.length === 0 && <p>There is nothing to change.</p>}
+      {skills.length > 0 && <SkillReviews skills={skills} files={bySkill} {...choices} />}
       <Part title="Edited since, and kept unless you choose otherwise" rows={edited}>
         {(file) => (
           <>
@@ -92,7 +91,7 @@ export function PlanBody({ workspaceId, plan, unapproved, discarded, onDiscard }
       <Part title="Notes" rows={notes}>
         {(note) => note}
       </Part>
-      <Part title={countOf(files.length, 'file')} rows={files}>
+      <Part title={countOf(files.length, files.length < plan.files.length ? 'other file' : 'file')} rows={files}>
         {(file) => <FileChange file={file} startsOpen={open.has(file)} />}
       </Part>
       <Part title="Two versions, which both stay as they are" rows={conflicts}>

@@ -1,26 +1,42 @@
 import { useEffect, useState } from 'react';
 import type { Edit, PlanView } from '../../shared/editing.ts';
 import type { Reply } from '../../shared/ipc.ts';
+import type { SkillRequest } from '../../shared/skill-install.ts';
 import { Button } from '../components/Button.tsx';
 import { Loading, Notice } from '../components/Feedback.tsx';
+import { FetchProgress } from '../components/FetchProgress.tsx';
 import { FormDialog } from '../components/FormDialog.tsx';
 import { useShortPath } from '../state/app.ts';
 import { request } from '../state/bridge.ts';
 import type { Proposal } from '../state/plans.ts';
 import { useReply } from '../state/queries.ts';
 import { useSnapshot } from '../state/workspace.ts';
+import { countOf } from '../text/format.ts';
 import { announceApplied } from './AppliedToast.tsx';
 import { PlanBody } from './PlanBody.tsx';
+import type { SkillChoices } from './SkillReviews.tsx';
 
 type Refusal = Extract<Reply<unknown>, { ok: false }>;
 
-export default function PlanDialog({ workspaceId, planning, settle }: Proposal) {
+const SKILL_VERBS: Record<SkillRequest['type'], string> = {
+  add: 'Install',
+  update: 'Update',
+  install: 'Restore',
+  remove: 'Remove',
+};
+
+export default function PlanDialog({ workspaceId, planning, skills, settle }: Proposal) {
   const [firstReply, setFirstReply] = useState<Reply<PlanView> | null>(null);
   useEffect(() => void planning.then(setFirstReply), [planning]);
   // An undo is planned again when the user decides about an edited file. Until then the old plan must not be applied.
   const [undo, setUndo] = useState<Extract<Edit, { type: 'undo' }>>();
   const laterReply = useReply('edit.plan', undo ? { workspaceId, edit: undo } : null, { isFrozen: true });
-  const planned = undo ? laterReply : firstReply;
+  // So is an update, with each choice in a conflict.
+  const [choices, setChoices] = useState<SkillChoices['choices']>();
+  const update =
+    choices && skills?.request.type === 'update' ? { ...skills, request: { ...skills.request, choices } } : null;
+  const updateReply = useReply('skills.plan', update, { isFrozen: true });
+  const planned = undo ? laterReply : update ? updateReply : firstReply;
   // The last plan stays on the screen while the next one is made, and also if that one is refused.
   const [plan, setPlan] = useState<PlanView>();
   if (planned?.ok && planned.value !== plan) setPlan(planned.value);
@@ -38,12 +54,21 @@ export default function PlanDialog({ workspaceId, planning, settle }: Proposal) 
     setApplyRefusal(undefined);
   }
 
+  function choose(more: SkillChoices['choices']) {
+    setChoices({ ...choices, ...more });
+    setApplyRefusal(undefined);
+  }
+
+  const conflicts = plan?.skills?.flatMap((skill) => skill.conflicts) ?? [];
+  const unsettled = conflicts.filter(({ id, choice }) => !choice && !choices?.[id]).length;
   const approved = new Set(summary?.approvals.flatMap((item) => (item.state === 'approved' ? item.fingerprint : [])));
   const unapproved = plan?.needsApproval.filter(({ fingerprint }) => !approved.has(fingerprint)) ?? [];
   const isStale = refusal?.code === 'file_changed';
   // An undo with no file left to put back still settles its record.
-  const canApply = plan ? (plan.files.length > 0 || Boolean(plan.undoes && !plan.isPartial)) && !isStale : !refusal;
-  const isReady = plan && planned?.ok && unapproved.length === 0 && (mayCreate || !plan.createsFolder) && !isApplying;
+  const hasWork = plan && (plan.files.length + conflicts.length > 0 || Boolean(plan.undoes && !plan.isPartial));
+  const canApply = plan ? hasWork && !isStale : !refusal;
+  const isReady =
+    plan && planned?.ok && unapproved.length + unsettled === 0 && (mayCreate || !plan.createsFolder) && !isApplying;
 
   async function apply() {
     if (!isReady || !canApply) return;
@@ -72,13 +97,19 @@ export default function PlanDialog({ workspaceId, planning, settle }: Proposal) 
             </label>
           )}
           <div className="inline">
-            {canApply && <span className="faint grow">You can undo this from the history of changes.</span>}
+            {canApply && (
+              <span className="faint grow" aria-live="polite">
+                {unsettled > 0
+                  ? `Choose what to keep in ${countOf(unsettled, 'conflict')}.`
+                  : 'You can undo this from the history of changes.'}
+              </span>
+            )}
             <Button disabled={isApplying} onClick={() => settle(false)}>
-              {canApply ? 'Cancel' : 'Close'}
+              {skills?.request.type === 'add' ? 'Back' : canApply ? 'Cancel' : 'Close'}
             </Button>
             {canApply && (
               <Button type="submit" variant="primary" disabled={!isReady}>
-                Apply
+                {skills ? SKILL_VERBS[skills.request.type] : 'Apply'}
               </Button>
             )}
           </div>
@@ -92,9 +123,18 @@ export default function PlanDialog({ workspaceId, planning, settle }: Proposal) 
           unapproved={unapproved}
           discarded={undo?.discardEditsIn ?? []}
           onDiscard={discardEditsIn}
+          choices={choices ?? {}}
+          onChoose={choose}
         />
       )}
-      {!plan && (refusal ? <Notice severity="error">{refusal.message}</Notice> : <Loading label="Reading the files" />)}
+      {!plan && refusal && <Notice severity="error">{refusal.message}</Notice>}
+      {!plan &&
+        !refusal &&
+        (skills ? (
+          <FetchProgress fetchId={skills.fetchId} label="Reading the skills" />
+        ) : (
+          <Loading label="Reading the files" />
+        ))}
     </FormDialog>
   );
 }

@@ -17,6 +17,7 @@ import { withoutCommonEnd } from '../text/paths.ts';
 import { AgentConfigBar, comparisonOf, SourceTab, TokenCount, UnknownTools } from './detail-parts.tsx';
 import { EntryActions } from './EntryActions.tsx';
 import { entryText } from './fields.ts';
+import { SkillOrigin } from './InstalledSkills.tsx';
 import { RenderedEntry } from './RenderedEntry.tsx';
 import { SkillInOtherTools } from './SkillInOtherTools.tsx';
 import './EntryDetail.css';
@@ -115,6 +116,7 @@ export function EntryDetail(props: EntryDetailProps) {
             {held.reason}
           </Notice>
         )}
+        {entry.kind === 'skill' && <SkillOrigin paths={[path]} />}
         <UnknownTools {...props} />
         {candidates.length > 1 && <Candidates {...props} />}
         <EntryProblems {...props} />

@@ -14,6 +14,7 @@ import { proposeEdit } from '../state/plans.ts';
 import { review } from '../state/review.ts';
 import { formatNumber } from '../text/format.ts';
 import { editEntry } from './EntryActions.tsx';
+import { UpdateMark } from './InstalledSkills.tsx';
 import type { GroupRow, IdRow, Row } from './rows.ts';
 import type { EntrySelection } from './useMultiSelection.ts';
 import './LayersGrid.css';
@@ -27,6 +28,7 @@ const ID_COLUMN: NameColumn<IdRow> = {
     return <Icon className="faint" />;
   },
   name: ({ primary }) => labelOf(primary),
+  mark: ({ kind, entries }) => kind === 'skill' && <UpdateMark paths={entries.map(({ source }) => source.path)} />,
   summary: ({ primary }) => summarizeEntry(primary),
 };
 

@@ -11,8 +11,10 @@ import type { Place } from '../snapshot/tool-rows.ts';
 import { chooseUsage, useUsageChoice } from '../state/context.ts';
 import { remember, rememberedFor, useInspection, type ViewAs } from '../state/inspection.ts';
 import { type Target, useNavigation } from '../state/navigation.ts';
+import { useReply } from '../state/queries.ts';
 import type { ViewProps } from '../state/workspace.ts';
 import { DotdeckLayers } from './DotdeckLayers.tsx';
+import { CheckSkillsButton, InstalledSkills, SkillNotices } from './InstalledSkills.tsx';
 import { creatableKind, DotdeckFilters, StartIn, ToolFilterControls, ViewAsSelect } from './LayersControls.tsx';
 import type { Filters } from './rows.ts';
 import { ToolLayers } from './ToolLayers.tsx';
@@ -66,6 +68,8 @@ export function LayersView(props: ViewProps) {
   const byDefault = hasOtherTools === undefined && !reply ? undefined : hasOtherTools ? 'all' : 'dotdeck';
   const viewAs = choice ?? byDefault;
   const isDotdeck = viewAs === 'dotdeck';
+  // The list is drawn first.
+  const installed = useReply('skills.list', reply ? { workspaceId } : null);
 
   function view(next: ViewAs) {
     remember(workspaceId, { viewAs: next });
@@ -158,51 +162,57 @@ export function LayersView(props: ViewProps) {
   }
 
   return (
-    <div className="layers-view">
-      <ViewHeader title="Layers">
-        <ViewAsSelect inspection={inspection} value={viewAs ?? 'all'} onChange={view} />
-        {!isDotdeck && (
-          <StartIn workspace={props.workspace} inspection={inspection} value={startIn} onChange={moveStart} />
-        )}
-        <span className="layers-filters inline">
-          <SearchInput label="Search entries" value={filters.query} onChange={search} />
-          {isDotdeck ? (
-            <DotdeckFilters
-              filters={filters}
-              onChange={(next) =>
-                filter(() => setFilters(next), next.status === 'never-used' && filters.status !== next.status)
-              }
-            />
-          ) : (
-            <ToolFilterControls
-              filters={toolFilters}
-              onChange={(next) =>
-                filter(() => setToolFilters(next), next.state === 'never-used' && toolFilters.state !== next.state)
-              }
-            />
+    <InstalledSkills value={installed}>
+      <div className="layers-view">
+        <ViewHeader title="Layers">
+          <ViewAsSelect inspection={inspection} value={viewAs ?? 'all'} onChange={view} />
+          {!isDotdeck && (
+            <StartIn workspace={props.workspace} inspection={inspection} value={startIn} onChange={moveStart} />
           )}
-          <span className="header-actions inline">
-            <HistoryButton />
-            <CreateButton kind={creatableKind((isDotdeck ? filters : toolFilters).kind)} />
+          <span className="layers-filters inline">
+            <SearchInput label="Search entries" value={filters.query} onChange={search} />
+            {isDotdeck ? (
+              <DotdeckFilters
+                filters={filters}
+                onChange={(next) =>
+                  filter(() => setFilters(next), next.status === 'never-used' && filters.status !== next.status)
+                }
+              />
+            ) : (
+              <ToolFilterControls
+                filters={toolFilters}
+                onChange={(next) =>
+                  filter(() => setToolFilters(next), next.state === 'never-used' && toolFilters.state !== next.state)
+                }
+              />
+            )}
+            <span className="header-actions inline">
+              <CheckSkillsButton />
+              <HistoryButton />
+              <CreateButton kind={creatableKind((isDotdeck ? filters : toolFilters).kind)} />
+            </span>
           </span>
-        </span>
-      </ViewHeader>
-      {isDotdeck && !choice && reply?.ok === false && (
-        <Notice severity="warning" actions={<Button onClick={retry}>Try again</Button>}>
-          <strong>Only Dotdeck’s own entries are shown.</strong> {reply.message}
-        </Notice>
-      )}
-      {content()}
-      {waiting && (
-        <ConfirmDialog
-          title="Turn on the Used column?"
-          isConsent
-          answers={[{ label: 'Turn on', run: () => [chooseUsage({ isOn: true }), waiting.run()] }]}
-          onClose={() => setWaiting(undefined)}
-        >
-          <p>Dotdeck reads your tools’ transcripts on this computer, keeps only counts, and sends nothing anywhere.</p>
-        </ConfirmDialog>
-      )}
-    </div>
+        </ViewHeader>
+        {isDotdeck && !choice && reply?.ok === false && (
+          <Notice severity="warning" actions={<Button onClick={retry}>Try again</Button>}>
+            <strong>Only Dotdeck’s own entries are shown.</strong> {reply.message}
+          </Notice>
+        )}
+        <SkillNotices />
+        {content()}
+        {waiting && (
+          <ConfirmDialog
+            title="Turn on the Used column?"
+            isConsent
+            answers={[{ label: 'Turn on', run: () => [chooseUsage({ isOn: true }), waiting.run()] }]}
+            onClose={() => setWaiting(undefined)}
+          >
+            <p>
+              Dotdeck reads your tools’ transcripts on this computer, keeps only counts, and sends nothing anywhere.
+            </p>
+          </ConfirmDialog>
+        )}
+      </div>
+    </InstalledSkills>
   );
 }

@@ -29,6 +29,7 @@ import { costDetailOf } from './CostDetail.tsx';
 import { AgentConfigBar, comparisonOf, SourceTab, TokenCount, UnknownTools } from './detail-parts.tsx';
 import { menuActionsFor, switchActionsFor } from './EntryActions.tsx';
 import { entryText } from './fields.ts';
+import { SkillOrigin } from './InstalledSkills.tsx';
 import { Fields, RenderedEntry, RenderedText } from './RenderedEntry.tsx';
 import { switchableOfEntries, switchableOfRow } from './switches.ts';
 import type { ShownRow } from './tool-filters.ts';
@@ -307,6 +308,7 @@ export function ToolDetail(props: ToolDetailProps) {
             )}
           </div>
         </div>
+        {row.kind === 'skill' && <SkillOrigin paths={[path, realPathOf(entry)]} />}
         <VerdictList label="What each tool does" verdicts={said} {...{ path, own, start, extras }} />
         {own && tools.includes('dotdeck') && <UnknownTools entry={own} entries={snapshot.entries} />}
         <ProblemList problems={problems} paths={[path, realPathOf(entry)]} />

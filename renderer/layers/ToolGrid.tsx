@@ -3,12 +3,13 @@ import { type CSSProperties, type MouseEvent, useLayoutEffect, useRef, useState 
 import { capitalize } from '../../shared/count.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import { LOAD_STATE_LABELS, LOADED_KINDS, TOOL_NAMES, type ViewedToolId } from '../../shared/loading.ts';
-import { countedEntry, isNamedByPath, isPartOfFile, type Verdict } from '../../shared/tool-rows.ts';
+import { countedEntry, isNamedByPath, isPartOfFile, realPathOf, type Verdict } from '../../shared/tool-rows.ts';
 import { Grid, type GridColumn, type MultiSelection, type NameColumn } from '../components/Grid.tsx';
 import { KIND_ICONS } from '../components/kind-icons.ts';
 import { LoadBadge, SeverityIcon } from '../components/Tags.tsx';
 import { useShortPath } from '../state/app.ts';
 import { formatNumber } from '../text/format.ts';
+import { UpdateMark } from './InstalledSkills.tsx';
 import type { GroupRow } from './rows.ts';
 import type { RowGroup, ShownRow } from './tool-filters.ts';
 import { filesOf, withoutStop, withoutSubject } from './verdicts.ts';
@@ -108,12 +109,16 @@ export function ToolGrid({ tools, isOneTool, problems, whyStopped, onSelect, ...
     },
     name: ({ name }) => name,
     isPath: isNamedByPath,
-    mark: ({ layer }) =>
-      layer === 'global' && (
-        <span className="global-mark" role="img" aria-label="Global" title="Global: from your own files">
-          <Globe />
-        </span>
-      ),
+    mark: ({ layer, kind, verdicts }) => (
+      <>
+        {layer === 'global' && (
+          <span className="global-mark" role="img" aria-label="Global" title="Global: from your own files">
+            <Globe />
+          </span>
+        )}
+        {kind === 'skill' && <UpdateMark paths={verdicts.flatMap(({ entry }) => [entry.path, realPathOf(entry)])} />}
+      </>
+    ),
     summary: isOneTool ? undefined : summaryOf,
   };
 

@@ -7,6 +7,7 @@ import {
   Folder,
   FolderOpen,
   FolderSearch,
+  GitBranch,
   Globe,
   History,
   KeyRound,
@@ -14,6 +15,7 @@ import {
   Pause,
   Pencil,
   Play,
+  RefreshCw,
   RotateCcw,
   ScrollText,
   ShieldCheck,
@@ -65,6 +67,11 @@ function action(id: ActionId, label: string, icon: LucideIcon, question?: string
 function pauseAll(paused: boolean): void {
   showView('tasks');
   void perform('tasks.pauseAll', { paused });
+}
+
+async function checkAllSkills(): Promise<void> {
+  showView('layers');
+  await (await import('../layers/skill-checks.tsx')).checkSkills();
 }
 
 function listActions({ open, activeId }: AppState): PaletteCommand[] {
@@ -152,6 +159,14 @@ function listEdits(snapshot: Snapshot | null): PaletteCommand[] {
       icon: KIND_ICONS[kind],
       run: () => openCreate(kind),
     })),
+    { ...action('skill-from-git', 'New skill from git…', GitBranch), hint: 'Create' },
+    {
+      key: 'skill-updates',
+      label: 'Check skills for updates',
+      icon: RefreshCw,
+      run: checkAllSkills,
+      question: 'This asks the source of each skill from git. It changes no skill.',
+    },
   ];
 }
 

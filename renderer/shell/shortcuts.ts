@@ -18,6 +18,7 @@ export const ACTIONS: Record<ActionId, () => unknown> = {
     return startNewChat(useApp.getState().activeId);
   },
   'new-entry': () => openCreate(),
+  'skill-from-git': () => openCreate('skill-from-git'),
   history: openHistory,
   'close-workspace': () => closeWorkspace(useApp.getState().activeId),
   'copy-diagnostics': copyDiagnostics,

@@ -34,9 +34,12 @@ export function saveDraft(kept: SavedDraft): void {
   }
 }
 
+/** The Create dialog makes an entry of a kind, or installs skills. */
+export type Creatable = Kind | 'skill-from-git';
+
 type Panel =
   | { type: 'editor'; path: string; line?: number; draft?: Draft }
-  | { type: 'create'; kind?: Kind }
+  | { type: 'create'; kind?: Creatable }
   | { type: 'history' };
 
 /**
@@ -53,7 +56,7 @@ function open(panel: Panel): void {
 }
 
 export const openEditor = (path: string, line?: number) => open({ type: 'editor', path, line });
-export const openCreate = (kind?: Kind) => open({ type: 'create', kind });
+export const openCreate = (kind?: Creatable) => open({ type: 'create', kind });
 export const openHistory = () => open({ type: 'history' });
 
 export function closePanel(): void {

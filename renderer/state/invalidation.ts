@@ -24,6 +24,7 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
     'doctor.report',
     'trust.log',
     'plan.incomplete',
+    'skills.list',
     ...RUNNERS,
     'chat.open',
     ...FIGURES,
@@ -41,15 +42,17 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
     ...AUDIT,
     'usage.read',
     'doctor.report',
+    'skills.list',
   ],
   // A plan that was not applied counts too, because it may have been refused over a file that had changed.
-  'plan closed': ['plan.journal', 'plan.incomplete', ...EDITOR, ...OTHER_TOOLS],
+  'plan closed': ['plan.journal', 'plan.incomplete', 'skills.list', ...EDITOR, ...OTHER_TOOLS],
 };
 
 const AFTER_EVENT: StaleAfter<EventName> = {
   'app.missedNoticesChanged': ['app.missedNotices'],
   'settings.changed': ['settings.read', 'chat.open', ...RUNNERS, ...COSTS],
   'tools.changed': ['tools.inspect', 'doctor.report', 'source.read', ...FIGURES, ...EDITOR, ...OTHER_TOOLS],
+  'skills.changed': ['skills.list'],
   'cost.changed': COSTS,
   'audit.changed': [...AUDIT, 'doctor.report'],
   'mcp.changed': ['mcp.list', 'mcp.detail'],
@@ -73,6 +76,7 @@ const AFTER_REQUEST: StaleAfter<RequestName> = {
   'audit.revoke': AUDIT,
   'variables.save': ['variables.list', 'doctor.report', ...RUNNERS],
   'variables.forget': ['variables.list', 'doctor.report', ...RUNNERS],
+  'skills.check': ['skills.list'],
   'plan.dismiss': ['plan.incomplete'],
   'knowledge.add': KNOWLEDGE,
   'knowledge.remove': KNOWLEDGE,

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { SwitchRequest } from '../../shared/context.ts';
 import type { Edit, PlanView } from '../../shared/editing.ts';
-import type { Reply } from '../../shared/ipc.ts';
+import type { Input, Reply } from '../../shared/ipc.ts';
 import type { Transfer } from '../../shared/sync.ts';
 import { useApp } from './app.ts';
 import { request } from './bridge.ts';
@@ -10,6 +10,8 @@ import { invalidateAfter } from './invalidation.ts';
 export interface Proposal {
   workspaceId: string;
   planning: Promise<Reply<PlanView>>;
+  /** A plan for skills from git is made again from this request, with each choice in a conflict. */
+  skills?: Input<'skills.plan'>;
   /** Settling closes the dialog. */
   settle: (isApplied: boolean) => void;
 }
@@ -21,7 +23,11 @@ export const useProposal = create<Proposal | null>(() => null);
  * The dialog shows a plan, or why there is none, and the result is true once the user has applied it. A plan that is
  * already shown stays as it is, so that nothing changes under a click.
  */
-export function propose(workspaceId: string, planning: Promise<Reply<PlanView>>): Promise<boolean> {
+export function propose(
+  workspaceId: string,
+  planning: Promise<Reply<PlanView>>,
+  skills?: Proposal['skills'],
+): Promise<boolean> {
   return new Promise((resolve) => {
     if (useProposal.getState()) return resolve(false);
     function settle(isApplied: boolean) {
@@ -29,7 +35,7 @@ export function propose(workspaceId: string, planning: Promise<Reply<PlanView>>)
       invalidateAfter('plan closed');
       resolve(isApplied);
     }
-    useProposal.setState({ workspaceId, planning, settle }, true);
+    useProposal.setState({ workspaceId, planning, skills, settle }, true);
   });
 }
 

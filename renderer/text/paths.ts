@@ -4,6 +4,11 @@ function below(folder: string | null, path: string): string | null {
     : null;
 }
 
+/** The result is null for a path that does not lie below the folder. */
+export const pathInside = (folder: string, path: string) => below(folder, path)?.slice(1) ?? null;
+
+export const folderOf = (path: string) => path.replace(/[/\\][^/\\]*$/, '');
+
 /** A path is shown from the workspace if it lies there, else from `~`, else whole. */
 export function shortenPath(path: string, userHome: string, workspacePath: string | null): string {
   if (path === userHome) return '~';

@@ -5,6 +5,7 @@ import type { WorkspaceList } from '../../workspaces/workspace-list.ts';
 import type { AdapterInstalls } from '../adapter-installs.ts';
 import type { WorkspaceFeed } from '../feed.ts';
 import type { MissedNotices } from '../notifications.ts';
+import type { SkillFetches } from '../skill-fetches.ts';
 import type { LoginItem } from '../start-at-login.ts';
 import type { Log } from '../support/log.ts';
 
@@ -27,6 +28,7 @@ export interface Context {
   workspaces: WorkspaceList;
   feedOf(workspaceId: string): WorkspaceFeed;
   installs: AdapterInstalls;
+  fetches: SkillFetches;
   shell: DesktopActions;
   loginItem: LoginItem;
   log: Log;

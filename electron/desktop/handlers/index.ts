@@ -10,6 +10,7 @@ import { knowledgeHandlers } from './knowledge.ts';
 import { mcpHandlers } from './mcp.ts';
 import { runnerHandlers } from './runners.ts';
 import { settingsHandlers } from './settings.ts';
+import { skillHandlers } from './skills.ts';
 import { sourceHandlers } from './source.ts';
 import { switchHandlers } from './switch.ts';
 import { syncHandlers } from './sync.ts';
@@ -40,6 +41,7 @@ export function createHandlers(context: Context): Handlers {
     ...editHandlers(context, editing),
     ...syncHandlers(context, editing),
     ...switchHandlers(context, editing),
+    ...skillHandlers(context, editing),
     ...runnerHandlers(context),
     ...chatHandlers(context),
   };

@@ -2,18 +2,23 @@ import { EXAMPLE_ID } from '../../../shared/commands.ts';
 import type { EditingService } from '../../editing/service.ts';
 import type { Resolution } from '../../protocol/resolve.ts';
 import type { SyncInput } from '../../sync/index.ts';
-import { activate } from '../../trust/activation.ts';
+import { type Activation, activate } from '../../trust/activation.ts';
 import { exampleIn } from '../../workspaces/example.ts';
 import type { Context, HandlersOf } from './context.ts';
 import { editContextOf } from './edit-context.ts';
 
 const loadSync = () => import('../../sync/index.ts');
 
-export async function syncInputFor({ host, workspaces }: Context, workspaceId: string): Promise<SyncInput> {
+/** The files are read again first, unless the caller has a state that will do. */
+export async function syncInputFor(
+  { host, workspaces }: Context,
+  workspaceId: string,
+  known?: Activation,
+): Promise<SyncInput> {
   const { environment } = host.services;
   const workspace = workspaces.get(workspaceId);
   await environment.ready;
-  const { resolution, approvalsInFiles: approvals } = await workspace.refresh();
+  const { resolution, approvalsInFiles: approvals } = known ?? (await workspace.refresh());
   const within = workspaceId === EXAMPLE_ID ? exampleIn(host.services.home).folder : undefined;
   const approvalsIn = (next: Resolution) => activate(next, host.services.decisions).approvalsInFiles;
   return {

@@ -19,7 +19,7 @@ export interface WatchTargets {
 }
 
 /** As a path's last part, this stands for every name in that folder. */
-const ANY_NAME = '*';
+export const ANY_NAME = '*';
 
 export function isFolder(target: string): boolean {
   try {

@@ -1,5 +1,6 @@
 import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import './Fold.css';
 
 interface FoldProps {
   title: ReactNode;

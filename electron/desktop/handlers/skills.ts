@@ -1,0 +1,70 @@
+import path from 'node:path';
+import { DotdeckError } from '../../../shared/errors.ts';
+import type { InstalledSkill } from '../../../shared/skill-install.ts';
+import type { EditingService } from '../../editing/service.ts';
+import { FolderWatches } from '../../protocol/watch/folder-watches.ts';
+import { ANY_NAME, targetsOfNames } from '../../protocol/watch/targets.ts';
+import type { SkillInput } from '../../skill-install/index.ts';
+import type { Activation } from '../../trust/activation.ts';
+import type { Context, HandlersOf } from './context.ts';
+import { editContextOf } from './edit-context.ts';
+import { syncInputFor } from './sync.ts';
+
+/** A checkout or an update changes many files, which are then read once. */
+const QUIET_MS = 200;
+
+const loadSkills = () => import('../../skill-install/index.ts');
+
+export function skillHandlers(context: Context, editing: EditingService): HandlersOf<'skills'> {
+  const { workspaces, fetches, send, userHome } = context;
+  let quiet: NodeJS.Timeout | undefined;
+  /** These follow the last list that was given, which is the one that the window shows. */
+  const watches = new FolderWatches(() => {
+    clearTimeout(quiet);
+    quiet = setTimeout(() => send('skills.changed', undefined), QUIET_MS).unref();
+  });
+
+  /** A relative path starts at the workspace, since the app's own folder means nothing to the user. */
+  async function inputOf(workspaceId: string, known?: Activation): Promise<SkillInput> {
+    return { ...(await syncInputFor(context, workspaceId, known)), cwd: workspaces.pathOf(workspaceId) ?? userHome };
+  }
+
+  const prepare = ({ workspaceId, fetchId }: { workspaceId: string; fetchId: string }) =>
+    Promise.all([loadSkills(), inputOf(workspaceId), fetches.sourcesOf(fetchId)]);
+
+  return {
+    async 'skills.list'({ workspaceId }) {
+      const { activation, error } = await workspaces.get(workspaceId).loaded();
+      if (!activation) throw error;
+      const input = await inputOf(workspaceId, activation);
+      const locks = LOCKS;
+      const skills: InstalledSkill[] = [];
+      const failures: string[] = [];
+      for (const { layer } of locks.filter(({ file }) => existsSync(file))) {
+        try {
+          skills.push(...(await (await loadSkills()).listInstalled(input, layer)));
+        } catch (failure) {
+          if (!(failure instanceof DotdeckError)) throw failure;
+          failures.push(failure.message);
+        }
+      }
+      const names = [...locks.map(({ file }) => file), ...skills.map((skill) => path.join(skill.path, ANY_NAME))];
+      // What cannot be watched is still read again when the window gets the focus.
+      await watches.update(targetsOfNames(names), false);
+      return { skills, failures };
+    },
+    async 'skills.offered'({ layer, source, ref, ...asked }) {
+      const [{ offeredSkills }, input, sources] = await prepare(asked);
+      return offeredSkills(input, layer, { source, ref }, sources);
+    },
+    async 'skills.plan'({ request, ...asked }) {
+      const [{ planSkills }, input, sources] = await prepare(asked);
+      return editing.propose(await planSkills(input, request, sources), editContextOf(context, asked.workspaceId));
+    },
+    async 'skills.check'({ layer, names, ...asked }) {
+      const [{ checkForUpdates }, input, sources] = await prepare(asked);
+      return checkForUpdates(input, layer, names, sources);
+    },
+    'skills.close': ({ fetchId }) => fetches.close(fetchId),
+  };
+}

@@ -1,0 +1,56 @@
+import type { Send } from '../../shared/ipc.ts';
+import type { Host } from '../host.ts';
+import type { Sources } from '../skill-install/source/sources.ts';
+
+/**
+ * These are the sources that the window's dialogs hold. Each step of a dialog reads the same ones, and so the very commit
+ * that was first fetched.
+ */
+export class SkillFetches {
+  readonly #host: Host;
+  readonly #send: Send;
+  readonly #open = new Map<string, { stop: AbortController; sources: Promise<Sources> }>();
+  readonly #closing = new Set<Promise<unknown>>();
+
+  constructor(host: Host, send: Send) {
+    this.#host = host;
+    this.#send = send;
+  }
+
+  /** A handler calls this before it waits for anything, so that a Cancel which follows at once finds the fetch. */
+  sourcesOf(fetchId: string): Promise<Sources> {
+    const open = this.#open.get(fetchId);
+    if (open) return open.sources;
+    const stop = new AbortController();
+    const sources = this.#start(fetchId, stop.signal);
+    this.#open.set(fetchId, { stop, sources });
+    return sources;
+  }
+
+  async close(fetchId: string): Promise<void> {
+    const open = this.#open.get(fetchId);
+    if (!open) return;
+    this.#open.delete(fetchId);
+    open.stop.abort();
+    const closing = open.sources.then((sources) => sources.close());
+    this.#closing.add(closing);
+    await closing.finally(() => this.#closing.delete(closing));
+  }
+
+  /** This also waits for those that are already closing, so that quitting leaves no temporary folder. */
+  async closeAll(): Promise<void> {
+    await Promise.allSettled([...this.#closing, ...[...this.#open.keys()].map((fetchId) => this.close(fetchId))]);
+  }
+
+  async #start(fetchId: string, signal: AbortSignal): Promise<Sources> {
+    const { store, environment } = this.#host.services;
+    // Git, ssh's agent and a credential helper may be known to the login shell alone.
+    const [{ Sources }] = await Promise.all([import('../skill-install/source/sources.ts'), environment.ready]);
+    return new Sources({
+      store,
+      env: { ...environment.ofShell(), PATH: environment.get('PATH') },
+      signal,
+      onProgress: (progress) => this.#send('skills.progress', { fetchId, ...progress }),
+    });
+  }
+}

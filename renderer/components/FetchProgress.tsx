@@ -1,0 +1,25 @@
+import { LoaderCircle } from 'lucide-react';
+import { useEffect, useState } from 'react';
+import { revealInvisible } from '../../shared/invisible.ts';
+import type { Payload } from '../../shared/ipc.ts';
+import { bridge } from '../state/bridge.ts';
+import './FetchProgress.css';
+
+/** The label stands until git has something to say. */
+export function FetchProgress({ fetchId, label }: { fetchId: string; label: string }) {
+  const [latest, setLatest] = useState<Payload<'skills.progress'>>();
+  useEffect(
+    () => bridge.subscribe('skills.progress', (event) => event.fetchId === fetchId && setLatest(event)),
+    [fetchId],
+  );
+  const { text = `${label}…`, percent = null } = latest?.fetchId === fetchId ? latest : {};
+  return (
+    <p className="fetch-progress inline grow">
+      <LoaderCircle className="spinning" />
+      <span className="truncate" role="status">
+        {revealInvisible(text)}
+      </span>
+      {percent !== null && <progress aria-label={label} value={percent} max={100} />}
+    </p>
+  );
+}

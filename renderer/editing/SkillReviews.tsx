@@ -1,0 +1,269 @@
+// A plan for skills from git shows each skill with what was found in it, before its files.
+import type { ReactNode } from 'react';
+import type { AuditItem } from '../../shared/audit.ts';
+import { capitalize } from '../../shared/count.ts';
+import type { Diagnostic } from '../../shared/diagnostics.ts';
+import type { PlannedFile, PlanView } from '../../shared/editing.ts';
+import { revealInvisible } from '../../shared/invisible.ts';
+import { shownSeverity } from '../../shared/problem-groups.ts';
+import type { SkillConflictChoice } from '../../shared/skill-install.ts';
+import type { SkillConflict, SkillFindings, SkillReview } from '../../shared/skill-review.ts';
+import {
+  describeFindings,
+  describeNothingFound,
+  describeOrigin,
+  describeOutcome,
+  describeSize,
+  describeSkillTokens,
+  hasFailed,
+  SKILL_ACTIONS,
+  shortCommit,
+} from '../../shared/skill-text.ts';
+import { AuditFacts, AuditHeadline, AuditText, CautionLine } from '../components/AuditParts.tsx';
+import { Notice } from '../components/Feedback.tsx';
+import { Fold } from '../components/Fold.tsx';
+import { PagedList } from '../components/PagedList.tsx';
+import { RevealedText } from '../components/RevealedText.tsx';
+import { SideBySide } from '../components/SideBySide.tsx';
+import { PathLabel, SeverityIcon } from '../components/Tags.tsx';
+import { countOf, formatNumber } from '../text/format.ts';
+import { pathInside } from '../text/paths.ts';
+import { ConflictChoices } from './ConflictChoices.tsx';
+import { FileChange, firstOpen } from './FileChange.tsx';
+import './SkillReviews.css';
+
+const FIRST_ROWS = 12;
+const CHOICES = [
+  ['keep', 'Keep mine'],
+  ['replace', 'Take the source’s'],
+] as const;
+
+export interface SkillChoices {
+  /** The user's choices are listed by conflict ID. They show at once, while the plan is made again. */
+  choices: Record<string, SkillConflictChoice>;
+  onChoose: (choices: SkillChoices['choices']) => void;
+}
+
+/** The files that lie in no skill are listed under `undefined`. */
+export function filesBySkill({ files, skills = [] }: PlanView): Map<SkillReview | undefined, PlannedFile[]> {
+  return Map.groupBy(files, (file) => skills.find(({ path }) => pathInside(path, file.path) !== null));
+}
+
+const shownPath = (skill: SkillReview, path: string) => revealInvisible(pathInside(skill.path, path) ?? path);
+
+function Rows<Row>(props: { title: string; rows: readonly Row[]; children: (row: Row, index: number) => ReactNode }) {
+  if (props.rows.length === 0) return null;
+  return (
+    <div className="skill-part">
+      <h4>{props.title}</h4>
+      <PagedList rows={props.rows} firstPage={FIRST_ROWS}>
+        {props.children}
+      </PagedList>
+    </div>
+  );
+}
+
+function Run({ item, skill }: { item: AuditItem; skill: SkillReview }) {
+  return (
+    <div className="grow">
+      <AuditHeadline item={item} />
+      <AuditText item={item} />
+      {item.cautions.map((caution, index) => (
+        <CautionLine key={index} {...caution} />
+      ))}
+      <AuditFacts item={item} path={shownPath(skill, item.path)} />
+    </div>
+  );
+}
+
+function Problem({ problem, skill }: { problem: Diagnostic; skill: SkillReview }) {
+  const { path, line } = problem.source;
+  return (
+    <p className="skill-problem">
+      <SeverityIcon severity={shownSeverity(problem)} />
+      <span>
+        <RevealedText text={problem.message} />{' '}
+        <code className="faint">
+          {shownPath(skill, path)}:{line}
+        </code>
+      </span>
+    </p>
+  );
+}
+
+function Conflict({ conflict, choices, onChoose }: SkillChoices & { conflict: SkillConflict }) {
+  const { id, path, reason, hunks, choice } = conflict;
+  return (
+    <fieldset className="skill-conflict" aria-label={`Conflict in ${revealInvisible(path)}`}>
+      <div className="inline">
+        <p className="grow">
+          <code>
+            <RevealedText text={path} />
+          </code>{' '}
+          <span className="faint">
+            <RevealedText text={reason} />
+          </span>
+        </p>
+        <ConflictChoices
+          options={CHOICES}
+          chosen={choices[id] ?? choice}
+          onChoose={(next) => onChoose({ [id]: next })}
+        />
+      </div>
+      {hunks.length > 0 && <SideBySide left="Mine" right="In the source" hunks={hunks} />}
+    </fieldset>
+  );
+}
+
+function remarkOn(file: SkillFindings['files'][number] | undefined): string | undefined {
+  if (!file || file.change === 'removed') return undefined;
+  return [file.isExecutable && 'Executable', !file.isText && 'Not text', describeSize(file.size)]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+interface ReviewProps extends SkillChoices {
+  skill: SkillReview;
+  files: readonly PlannedFile[];
+}
+
+function Files({ skill, files }: Pick<ReviewProps, 'skill' | 'files'>) {
+  const found = new Map(skill.findings?.files.map((file) => [file.path, file]));
+  const rows = files
+    .map((file) => ({ ...file, path: pathInside(skill.path, file.path)?.replaceAll('\\', '/') ?? file.path }))
+    // The skill's own text is what a reader looks for first.
+    .sort((a, b) => Number(b.path === 'SKILL.md') - Number(a.path === 'SKILL.md'));
+  // A diff says what is new in an update. Whole files would bury the list.
+  const open = firstOpen(rows.length === 1 ? rows : rows.filter(({ action }) => action === 'change'));
+  return (
+    <Rows title={countOf(rows.length, 'file')} rows={rows}>
+      {(file) => (
+        <FileChange
+          key={file.path}
+          file={{ ...file, path: revealInvisible(file.path) }}
+          startsOpen={open.has(file)}
+          remark={remarkOn(found.get(file.path))}
+        />
+      )}
+    </Rows>
+  );
+}
+
+function Review({ skill, files, ...choices }: ReviewProps) {
+  const { action, previousCommit, commit, notes, leftOut, conflicts, findings } = skill;
+  const { runs = [], cautions = [], diagnostics = [], gaps = [] } = findings ?? {};
+  const before = previousCommit && previousCommit !== commit && `, was ${shortCommit(previousCommit)}`;
+  const sentences = (texts: string[]) =>
+    texts.map((text) => (
+      <p key={text}>
+        <RevealedText text={text} />
+      </p>
+    ));
+  return (
+    <div className="skill-review">
+      <div>
+        <p>
+          From <RevealedText text={describeOrigin(skill)} />
+          {before}.
+        </p>
+        {findings && action !== 'remove' && (
+          <p>
+            {describeSkillTokens(findings.tokens)}. {!describeFindings(findings) && describeNothingFound([findings])}
+          </p>
+        )}
+        {action !== 'refused' && sentences(notes)}
+      </div>
+      {action === 'refused' && <Notice severity="error">{sentences(notes)}</Notice>}
+      <Rows title={countOf(conflicts.length, 'conflict')} rows={conflicts}>
+        {(conflict) => <Conflict conflict={conflict} {...choices} />}
+      </Rows>
+      <Rows title="What a tool runs or obeys" rows={runs}>
+        {(item) => <Run item={item} skill={skill} />}
+      </Rows>
+      <Rows title="Cautions" rows={cautions}>
+        {(caution) => <CautionLine {...caution} />}
+      </Rows>
+      <Rows title="Problems" rows={diagnostics}>
+        {(problem) => <Problem problem={problem} skill={skill} />}
+      </Rows>
+      <Rows title="Not examined" rows={gaps}>
+        {(gap) => sentences([gap])}
+      </Rows>
+      <Rows title="Left out" rows={leftOut}>
+        {({ path, reason }) => (
+          <>
+            <PathLabel path={revealInvisible(path)} />
+            <span className="grow">
+              <RevealedText text={reason} />
+            </span>
+          </>
+        )}
+      </Rows>
+      <Files skill={skill} files={files} />
+    </div>
+  );
+}
+
+/** A folded skill still says what it costs, and whether anything was found in it. */
+function Summary({ skill, files }: Pick<ReviewProps, 'skill' | 'files'>) {
+  const { name, action, findings, leftOut } = skill;
+  const found = findings && describeFindings(findings);
+  const tokens = findings?.tokens.after;
+  const facts = [
+    leftOut.length > 0 && `${leftOut.length} left out`,
+    files.length > 0 && countOf(files.length, 'file'),
+    tokens && countOf(tokens.always, 'token'),
+  ];
+  const isNotable =
+    findings &&
+    (findings.runs.length + findings.cautions.length > 0 ||
+      findings.diagnostics.some(({ severity }) => severity !== 'info'));
+  return (
+    <>
+      <strong>
+        <RevealedText text={name} />
+      </strong>
+      <span
+        className="number toned"
+        data-tone={action === 'refused' ? 'error' : action === 'conflict' ? 'warning' : 'neutral'}
+      >
+        {capitalize(SKILL_ACTIONS[action].label)}
+      </span>
+      <span className="skill-found toned grow" data-tone={isNotable ? 'warning' : 'neutral'}>
+        {found}
+      </span>
+      <span className="number">{facts.filter(Boolean).join(' · ')}</span>
+    </>
+  );
+}
+
+interface SkillReviewsProps extends SkillChoices {
+  skills: readonly SkillReview[];
+  files: ReturnType<typeof filesBySkill>;
+}
+
+export function SkillReviews({ skills, files, ...choices }: SkillReviewsProps) {
+  // What needs the user comes first. A conflict that is settled keeps its place.
+  const needsUser = (skill: SkillReview) => hasFailed(skill) || skill.conflicts.length > 0;
+  const rows = skills.toSorted((a, b) => Number(needsUser(b)) - Number(needsUser(a)));
+  const tokens = skills.reduce((sum, { findings }) => sum + (findings?.tokens.after?.always ?? 0), 0);
+  const isCounted = skills.length > 1 && skills.every(({ findings }) => findings?.tokens.after);
+  return (
+    <section className="skill-reviews audit stack" aria-label="Skills">
+      <div className="inline">
+        <h3 className="grow">{describeOutcome(skills, 'planned')}</h3>
+        {isCounted && <span className="number">{formatNumber(tokens)} tokens in every request, estimated</span>}
+      </div>
+      <PagedList rows={rows} keyOf={({ path }) => path}>
+        {(skill) => {
+          const props = { skill, files: files.get(skill) ?? [] };
+          return (
+            <Fold title={<Summary {...props} />} startsOpen={skills.length === 1 || needsUser(skill)}>
+              <Review {...props} {...choices} />
+            </Fold>
+          );
+        }}
+      </PagedList>
+    </section>
+  );
+}
