@@ -1,4 +1,6 @@
+import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { writableLayerSchema } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { InstalledSkill } from '../../../shared/skill-install.ts';
 import type { EditingService } from '../../editing/service.ts';
@@ -37,9 +39,12 @@ export function skillHandlers(context: Context, editing: EditingService): Handle
       const { activation, error } = await workspaces.get(workspaceId).loaded();
       if (!activation) throw error;
       const input = await inputOf(workspaceId, activation);
-      const locks = LOCKS;
+      const { lockPlaceOf } = await import('../../tools/skills-lock.ts');
+      const { config } = activation.resolution;
+      const locks = writableLayerSchema.options.flatMap((layer) => lockPlaceOf(config, layer, input.lookUp) ?? []);
       const skills: InstalledSkill[] = [];
       const failures: string[] = [];
+      // Where there is no lock, none of the code that installs skills is loaded.
       for (const { layer } of locks.filter(({ file }) => existsSync(file))) {
         try {
           skills.push(...(await (await loadSkills()).listInstalled(input, layer)));
