@@ -1,6 +1,6 @@
 import type { Send } from '../../shared/ipc.ts';
 import type { Host } from '../host.ts';
-import type { Sources } from '../skill-install/source/sources.ts';
+import type { Sources } from '../skill-install/source/index.ts';
 
 /**
  * These are the sources that the window's dialogs hold. Each step of a dialog reads the same ones, and so the very commit
@@ -45,7 +45,7 @@ export class SkillFetches {
   async #start(fetchId: string, signal: AbortSignal): Promise<Sources> {
     const { store, environment } = this.#host.services;
     // Git, ssh's agent and a credential helper may be known to the login shell alone.
-    const [{ Sources }] = await Promise.all([import('../skill-install/source/sources.ts'), environment.ready]);
+    const [{ Sources }] = await Promise.all([import('../skill-install/source/index.ts'), environment.ready]);
     return new Sources({
       store,
       env: { ...environment.ofShell(), PATH: environment.get('PATH') },

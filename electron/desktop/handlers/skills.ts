@@ -47,7 +47,7 @@ export function skillHandlers(context: Context, editing: EditingService): Handle
       // Where there is no lock, none of the code that installs skills is loaded.
       for (const { layer } of locks.filter(({ file }) => existsSync(file))) {
         try {
-          skills.push(...(await (await loadSkills()).listInstalled(input, layer)));
+          skills.push(...(await loadSkills()).listInstalled(input, layer));
         } catch (failure) {
           if (!(failure instanceof DotdeckError)) throw failure;
           failures.push(failure.message);

