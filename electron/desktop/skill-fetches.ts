@@ -9,7 +9,7 @@ import type { Sources } from '../skill-install/source/index.ts';
 export class SkillFetches {
   readonly #host: Host;
   readonly #send: Send;
-  readonly #open = new Map<string, { stop: AbortController; sources: Promise<Sources> }>();
+  readonly #open = new Map<string, Promise<Sources>>();
   readonly #closing = new Set<Promise<unknown>>();
 
   constructor(host: Host, send: Send) {
@@ -19,11 +19,8 @@ export class SkillFetches {
 
   /** A handler calls this before it waits for anything, so that a Cancel which follows at once finds the fetch. */
   sourcesOf(fetchId: string): Promise<Sources> {
-    const open = this.#open.get(fetchId);
-    if (open) return open.sources;
-    const stop = new AbortController();
-    const sources = this.#start(fetchId, stop.signal);
-    this.#open.set(fetchId, { stop, sources });
+    const sources = this.#open.get(fetchId) ?? this.#start(fetchId);
+    this.#open.set(fetchId, sources);
     return sources;
   }
 
@@ -31,8 +28,7 @@ export class SkillFetches {
     const open = this.#open.get(fetchId);
     if (!open) return;
     this.#open.delete(fetchId);
-    open.stop.abort();
-    const closing = open.sources.then((sources) => sources.close());
+    const closing = open.then((sources) => sources.close());
     this.#closing.add(closing);
     await closing.finally(() => this.#closing.delete(closing));
   }
@@ -42,14 +38,13 @@ export class SkillFetches {
     await Promise.allSettled([...this.#closing, ...[...this.#open.keys()].map((fetchId) => this.close(fetchId))]);
   }
 
-  async #start(fetchId: string, signal: AbortSignal): Promise<Sources> {
+  async #start(fetchId: string): Promise<Sources> {
     const { store, environment } = this.#host.services;
     // Git, ssh's agent and a credential helper may be known to the login shell alone.
     const [{ Sources }] = await Promise.all([import('../skill-install/source/index.ts'), environment.ready]);
     return new Sources({
       store,
       env: { ...environment.ofShell(), PATH: environment.get('PATH') },
-      signal,
       onProgress: (progress) => this.#send('skills.progress', { fetchId, ...progress }),
     });
   }
