@@ -83,8 +83,9 @@ export function useSkillFromGit(
     const isSettled = skills.length === 1 && skills[0]?.state === 'new';
     setChosen(new Set(isSettled ? skills.map(({ name }) => name) : []));
     // A note may say why another skill is not offered, and only the list shows it.
-    if (isSettled && notes.length === 0) await preview(skills);
-    else setOffered(reply.value);
+    if (!isSettled || notes.length > 0) return setOffered(reply.value);
+    await preview(skills);
+    if (held.current === fetchId) startOver();
   }
 
   const input = (name: keyof typeof BLANK) => ({

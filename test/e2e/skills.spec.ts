@@ -10,6 +10,7 @@ import { applyPlan } from './support/plans.ts';
 import { axeViolations, button, region, rowOf, showView, viewAs } from './support/window.ts';
 
 const dialog = (page: Page) => page.getByRole('dialog').last();
+const sourceField = (page: Page) => page.getByRole('textbox', { name: 'Source' });
 const steps = (first: string, last: string) => [first, 'Two.', 'Three.', 'Four.', 'Five.', last].join('\n');
 const lockOf = (world: World) => JSON.parse(world.read('ws/skills-lock.json')).skills;
 const fetched = (world: World) => fs.readdirSync(world.path('tmp')).filter((name) => name.startsWith('dotdeck-'));
@@ -43,7 +44,7 @@ test('skills are chosen by keyboard, read, installed from the commit that was fe
     .poll(() => app.evaluate(({ Menu }) => Boolean(Menu.getApplicationMenu()?.getMenuItemById('skill-from-git'))))
     .toBe(true);
   await app.evaluate(({ Menu }) => Menu.getApplicationMenu()?.getMenuItemById('skill-from-git')?.click());
-  await expect(page.getByLabel('Source')).toBeFocused();
+  await expect(sourceField(page)).toBeFocused();
   await page.keyboard.type('acme/skills\n');
 
   await expect(page.getByLabel('Search skills')).toBeFocused();
@@ -154,9 +155,9 @@ test('a fetch ends on Cancel, on a reload and on quitting, and a failure keeps w
     await page.getByLabel('Kind', { exact: true }).last().selectOption('Skill from git');
   }
   async function endsOn(end: () => Promise<unknown>) {
-    await page.getByLabel('Source').fill(url);
+    await sourceField(page).fill(url);
     await Promise.all([once(silent, 'connection'), button(page, 'Fetch').click()]);
-    expect(fetched(world)).toHaveLength(1);
+    await expect.poll(() => fetched(world)).toHaveLength(1);
     await expect(button(page, 'Cancel')).toBeFocused();
     await end();
     await expect.poll(() => [fetched(world), sockets.filter(({ closed }) => !closed)]).toEqual([[], []]);
@@ -164,19 +165,19 @@ test('a fetch ends on Cancel, on a reload and on quitting, and a failure keeps w
 
   try {
     await open();
-    await page.getByLabel('Source').fill(source.url);
-    await page.getByLabel('Ref').fill('gone');
+    await sourceField(page).fill(source.url);
+    await dialog(page).getByLabel('Ref').fill('gone');
     await button(page, 'Fetch').click();
     await expect(dialog(page).getByRole('alert')).toContainText('gone');
-    await expect(page.getByLabel('Source')).toHaveValue(source.url);
-    await page.getByLabel('Ref').fill('');
+    await expect(sourceField(page)).toHaveValue(source.url);
+    await dialog(page).getByLabel('Ref').fill('');
     await button(page, 'Fetch').click();
     await expect(region(page, 'Skills')).toContainText('1 skill to add');
     await button(dialog(page), 'Back').click();
 
     await endsOn(() => page.keyboard.press('Space'));
-    await expect(page.getByLabel('Source')).toBeFocused();
-    await expect(page.getByLabel('Source')).toHaveValue(url);
+    await expect(sourceField(page)).toBeFocused();
+    await expect(sourceField(page)).toHaveValue(url);
     await endsOn(() => page.reload());
     await open();
     await endsOn(close);
