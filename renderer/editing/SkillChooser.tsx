@@ -1,4 +1,5 @@
 import { type KeyboardEvent, useEffect, useId, useRef, useState } from 'react';
+import { compareText } from '../../shared/order.ts';
 import type { OfferedSkills } from '../../shared/skill-install.ts';
 import { NoMatch } from '../components/Feedback.tsx';
 import { Fold } from '../components/Fold.tsx';
@@ -28,7 +29,9 @@ export function SkillChooser({ offered: { skills, notes }, chosen, onChange }: S
   useEffect(() => frame.current?.querySelector('input')?.focus(), []);
 
   const matches = matcher(query);
-  const found = skills.filter(({ name, description, folder }) => matches(`${name} ${description} ${folder}`));
+  const found = skills
+    .filter(({ name, description, folder }) => matches(`${name} ${description} ${folder}`))
+    .sort((a, b) => compareText(a.name.toLowerCase(), b.name.toLowerCase()));
   const stop = found.find(({ name }) => name === focused) ?? found[0];
   // Replacing a skill is chosen one at a time.
   const fresh = found.flatMap(({ name, state }) => (state === 'new' ? name : []));

@@ -26,13 +26,20 @@ import { PagedList } from '../components/PagedList.tsx';
 import { RevealedText } from '../components/RevealedText.tsx';
 import { SideBySide } from '../components/SideBySide.tsx';
 import { PathLabel, SeverityIcon } from '../components/Tags.tsx';
-import { countOf, formatNumber } from '../text/format.ts';
+import { countOf } from '../text/format.ts';
 import { pathInside } from '../text/paths.ts';
 import { ConflictChoices } from './ConflictChoices.tsx';
 import { FileChange, firstOpen } from './FileChange.tsx';
 import './SkillReviews.css';
 
 const FIRST_ROWS = 12;
+/** These outcomes are not what the user asked for, so they are always named. */
+const ACTION_TONES: Partial<Record<SkillReview['action'], string>> = {
+  refused: 'error',
+  conflict: 'warning',
+  none: 'neutral',
+  pin: 'neutral',
+};
 const CHOICES = [
   ['keep', 'Keep mine'],
   ['replace', 'Take the source’s'],
@@ -55,7 +62,7 @@ function Rows<Row>(props: { title: string; rows: readonly Row[]; children: (row:
   if (props.rows.length === 0) return null;
   return (
     <div className="skill-part">
-      <h4>{props.title}</h4>
+      <h3>{props.title}</h3>
       <PagedList rows={props.rows} firstPage={FIRST_ROWS}>
         {props.children}
       </PagedList>
@@ -167,9 +174,10 @@ function Review({ skill, files, ...choices }: ReviewProps) {
           {before}.
         </p>
         {findings && action !== 'remove' && (
-          <p>
-            {describeSkillTokens(findings.tokens)}. {!describeFindings(findings) && describeNothingFound([findings])}
-          </p>
+          <>
+            <p>{describeSkillTokens(findings.tokens)}.</p>
+            {!describeFindings(findings) && <p>{describeNothingFound([findings])}</p>}
+          </>
         )}
         {action !== 'refused' && sentences(notes)}
       </div>
@@ -204,37 +212,50 @@ function Review({ skill, files, ...choices }: ReviewProps) {
   );
 }
 
+const needsUser = (skill: SkillReview) => hasFailed(skill) || skill.conflicts.length > 0;
+
+function isNotable({ findings }: SkillReview): boolean {
+  const { runs = [], cautions = [], diagnostics = [] } = findings ?? {};
+  return runs.length + cautions.length > 0 || diagnostics.some(({ severity }) => severity !== 'info');
+}
+
 /** A folded skill still says what it costs, and whether anything was found in it. */
-function Summary({ skill, files }: Pick<ReviewProps, 'skill' | 'files'>) {
+function Summary({ skill, files, showsAction }: Pick<ReviewProps, 'skill' | 'files'> & { showsAction: boolean }) {
   const { name, action, findings, leftOut } = skill;
-  const found = findings && describeFindings(findings);
   const tokens = findings?.tokens.after;
   const facts = [
     leftOut.length > 0 && `${leftOut.length} left out`,
     files.length > 0 && countOf(files.length, 'file'),
     tokens && countOf(tokens.always, 'token'),
   ];
-  const isNotable =
-    findings &&
-    (findings.runs.length + findings.cautions.length > 0 ||
-      findings.diagnostics.some(({ severity }) => severity !== 'info'));
   return (
     <>
       <strong>
         <RevealedText text={name} />
       </strong>
-      <span
-        className="number toned"
-        data-tone={action === 'refused' ? 'error' : action === 'conflict' ? 'warning' : 'neutral'}
-      >
-        {capitalize(SKILL_ACTIONS[action].label)}
-      </span>
-      <span className="skill-found toned grow" data-tone={isNotable ? 'warning' : 'neutral'}>
-        {found}
+      {showsAction && (
+        <span className="number toned" data-tone={ACTION_TONES[action] ?? 'neutral'}>
+          {capitalize(SKILL_ACTIONS[action].label)}
+        </span>
+      )}
+      <span className="skill-found toned grow" data-tone={isNotable(skill) ? 'warning' : 'neutral'}>
+        {findings && describeFindings(findings)}
       </span>
       <span className="number">{facts.filter(Boolean).join(' · ')}</span>
     </>
   );
+}
+
+/** The line sums up several skills, some of which may be on a later page. */
+function describeAll(skills: readonly SkillReview[]): string {
+  const all = skills.flatMap(({ action, findings }) => (action !== 'remove' && findings) || []);
+  const [first] = all;
+  if (!first) return '';
+  const [runs, cautions] = [all.flatMap((each) => each.runs), all.flatMap((each) => each.cautions)];
+  const found = describeFindings({ ...first, runs, cautions, diagnostics: all.flatMap((each) => each.diagnostics) });
+  const tokens = all.reduce((sum, { tokens }) => sum + (tokens.after?.always ?? 0), 0);
+  const cost = all.every(({ tokens }) => tokens.after) ? `About ${countOf(tokens, 'token')} in every request. ` : '';
+  return `${cost}${found ? `Found: ${found}.` : describeNothingFound(all)}`;
 }
 
 interface SkillReviewsProps extends SkillChoices {
@@ -243,22 +264,24 @@ interface SkillReviewsProps extends SkillChoices {
 }
 
 export function SkillReviews({ skills, files, ...choices }: SkillReviewsProps) {
-  // What needs the user comes first. A conflict that is settled keeps its place.
-  const needsUser = (skill: SkillReview) => hasFailed(skill) || skill.conflicts.length > 0;
-  const rows = skills.toSorted((a, b) => Number(needsUser(b)) - Number(needsUser(a)));
-  const tokens = skills.reduce((sum, { findings }) => sum + (findings?.tokens.after?.always ?? 0), 0);
-  const isCounted = skills.length > 1 && skills.every(({ findings }) => findings?.tokens.after);
+  // What needs the user comes first, and then what has findings. A choice in a conflict moves nothing.
+  const rankOf = (skill: SkillReview) => (needsUser(skill) ? 0 : isNotable(skill) ? 1 : 2);
+  const rows = skills.toSorted((a, b) => rankOf(a) - rankOf(b));
+  // The dialog's title says what happens to all the skills, where that is the same.
+  const isMixed = skills.some(({ action }) => action !== skills[0]?.action);
   return (
     <section className="skill-reviews audit stack" aria-label="Skills">
-      <div className="inline">
-        <h3 className="grow">{describeOutcome(skills, 'planned')}</h3>
-        {isCounted && <span className="number">{formatNumber(tokens)} tokens in every request, estimated</span>}
-      </div>
-      <PagedList rows={rows} keyOf={({ path }) => path}>
+      {isMixed && <strong>{describeOutcome(skills, 'planned')}</strong>}
+      {skills.length > 1 && <p className="faint">{describeAll(skills)}</p>}
+      <PagedList rows={rows} keyOf={({ name, path }) => `${name} ${path}`}>
         {(skill) => {
           const props = { skill, files: files.get(skill) ?? [] };
+          const showsAction = isMixed || skill.action in ACTION_TONES;
           return (
-            <Fold title={<Summary {...props} />} startsOpen={skills.length === 1 || needsUser(skill)}>
+            <Fold
+              title={<Summary {...props} showsAction={showsAction} />}
+              startsOpen={skills.length === 1 || needsUser(skill)}
+            >
               <Review {...props} {...choices} />
             </Fold>
           );

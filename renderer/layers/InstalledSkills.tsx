@@ -122,8 +122,8 @@ export function SkillOrigin({ paths }: OfFiles) {
   const { name, layer, commit, isManaged, state, reason, update } = skill;
   const edits = describeEdits(skill);
   const propose = (type: 'update' | 'remove') => proposeSkills({ type, layer, names: [name] });
-  // An update also pins an entry that has no commit.
-  const mayUpdate = update?.state !== 'deleted' && (update?.state !== 'current' || commit === null);
+  // An update of a skill that is current pins an entry that has no commit.
+  const canPin = update?.state === 'current' && update.commit !== null && commit === null;
   return (
     <section className="skill-origin card" aria-label="Origin">
       <GitBranch className="faint" />
@@ -140,12 +140,14 @@ export function SkillOrigin({ paths }: OfFiles) {
       </div>
       {isManaged && (
         <div className="inline wrap">
-          <Button onClick={() => checkSkills(skill)}>Check for updates</Button>
-          {mayUpdate && (
-            <Button variant={hasUpdate(skill) ? 'primary' : 'plain'} onClick={() => propose('update')}>
+          {hasUpdate(skill) ? (
+            <Button variant="primary" onClick={() => propose('update')}>
               Update…
             </Button>
+          ) : (
+            <Button onClick={() => checkSkills(skill)}>Check for updates</Button>
           )}
+          {canPin && <Button onClick={() => propose('update')}>Pin…</Button>}
           <Button onClick={() => propose('remove')}>Remove…</Button>
         </div>
       )}

@@ -69,7 +69,7 @@ test('skills are chosen by keyboard, read, installed from the commit that was fe
   await page.getByLabel('Search skills').fill('s199');
   await page.getByLabel(/Choose all/).check();
   await button(page, 'Preview…').click();
-  await expect(review).toContainText('2 skills to add');
+  await expect(dialog(page)).toContainText('Add 2 skills');
   await page.getByLabel(/Create the folder/).check();
   await confirm(page, 'Install');
   expect(lockOf(world)).toMatchObject({ deploy: { commit: source.first }, s199: { source: 'acme/skills' } });
@@ -152,7 +152,7 @@ test('a fetch ends on Cancel, on a reload and on quitting, and a failure keeps w
   async function open() {
     await showView(page, 'Layers');
     await button(page, 'Create…').click();
-    await page.getByLabel('Kind', { exact: true }).last().selectOption('Skill from git');
+    await dialog(page).getByLabel('Kind').selectOption('Skill from git');
   }
   async function endsOn(end: () => Promise<unknown>) {
     await sourceField(page).fill(url);
@@ -172,7 +172,7 @@ test('a fetch ends on Cancel, on a reload and on quitting, and a failure keeps w
     await expect(sourceField(page)).toHaveValue(source.url);
     await dialog(page).getByLabel('Ref').fill('');
     await button(page, 'Fetch').click();
-    await expect(region(page, 'Skills')).toContainText('1 skill to add');
+    await expect(dialog(page)).toContainText('Add the skill "only"');
     await button(dialog(page), 'Back').click();
 
     await endsOn(() => page.keyboard.press('Space'));
