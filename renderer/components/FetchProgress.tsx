@@ -5,14 +5,14 @@ import type { Payload } from '../../shared/ipc.ts';
 import { bridge } from '../state/bridge.ts';
 import './FetchProgress.css';
 
-/** The label stands until git has something to say. */
+/** The label stands while git has nothing to say, as before it starts and after it has received everything. */
 export function FetchProgress({ fetchId, label }: { fetchId: string; label: string }) {
   const [latest, setLatest] = useState<Payload<'skills.progress'>>();
   useEffect(
     () => bridge.subscribe('skills.progress', (event) => event.fetchId === fetchId && setLatest(event)),
     [fetchId],
   );
-  const { text = `${label}…`, percent = null } = latest?.fetchId === fetchId ? latest : {};
+  const { text = `${label}…`, percent = null } = latest?.fetchId === fetchId && latest.percent !== 100 ? latest : {};
   return (
     <p className="fetch-progress inline grow">
       <LoaderCircle className="spinning" />
