@@ -15,6 +15,13 @@ import { commandFor, type SkillOptions } from './skills-next.ts';
 import { localTime, oneLine, tableLines } from './terminal.ts';
 
 const MOST_DESCRIPTION = 100;
+/** These follow a number. */
+const COUNTED_UPDATES = {
+  ...UPDATE_STATES,
+  outdated: 'with an update',
+  moved: 'moved',
+  deleted: 'deleted at the source',
+};
 
 const table = (headings: string[], rows: string[][]) => [...tableLines(headings, rows).map(revealInvisible), ''];
 
@@ -61,7 +68,7 @@ export function describeInstalled(skills: InstalledSkill[], options: SkillOption
     !hasChecked && managed.length > 0 && `To look for updates: ${commandFor(options, 'outdated')}`,
   ];
   const labels = skills.map(({ state, update }) =>
-    hasChecked ? (update ? UPDATE_STATES[update.state] : 'not checked') : SKILL_STATES[state].label,
+    hasChecked ? (update ? COUNTED_UPDATES[update.state] : 'not checked') : SKILL_STATES[state].label,
   );
   return [
     ...table(['SKILL', 'FROM', ...(showsUpdates ? ['UPDATE'] : []), 'STATE'], rows),

@@ -66,25 +66,29 @@ function originOf(skill: SkillReview): string {
 }
 
 const keptFiles = ({ files }: SkillFindings) => files.filter(({ change }) => change !== 'removed');
-const sizeOf = (findings: SkillFindings) => describeSize(sum(keptFiles(findings).map(({ size }) => size)));
+const isWhole = ({ files, tokens }: SkillFindings) =>
+  tokens.before === null && files.every(({ change }) => change === 'added');
+
+/** Of a skill that is there already, only the files that change are known. */
+function describeFiles(findings: SkillFindings): string {
+  const { files } = findings;
+  if (!isWhole(findings)) return count(files.length, 'file changes', 'files change');
+  return `${count(files.length, 'file')}, ${describeSize(sum(files.map(({ size }) => size)))}`;
+}
 
 function fileLines(findings: SkillFindings, { verbose }: SkillOptions): string[] {
   const { files, tokens } = findings;
-  const isWhole = tokens.before === null && files.every(({ change }) => change === 'added');
   // A long list keeps the files that can be run, or cannot be read.
   const listed = files.filter(
     ({ isExecutable, isText }, index) => verbose || index < MOST_FILES || isExecutable || !isText,
   );
   const rows = listed.map(({ path, change, size, isExecutable, isText }) => {
-    const remarks = [!isWhole && change, isExecutable && 'executable', !isText && 'not text'];
+    const remarks = [!isWhole(findings) && change, isExecutable && 'executable', !isText && 'not text'];
     return [revealInvisible(path), change === 'removed' ? '' : describeSize(size), remarks.filter(Boolean).join(', ')];
   });
   const rest = files.length - listed.length;
-  const title = isWhole
-    ? `${count(files.length, 'file')}, ${sizeOf(findings)}`
-    : count(files.length, 'file changes', 'files change');
   return [
-    title,
+    describeFiles(findings),
     ...tableLines([], rows).map((line) => `  ${line}`),
     ...(rest > 0 ? [`  and ${count(rest, 'more text file')}, which --verbose lists`] : []),
     `${describeSkillTokens(tokens)}.`,
@@ -107,7 +111,7 @@ function skillLines(skill: SkillReview, options: SkillOptions): string[] {
 function rowOf({ name, action, findings, leftOut }: SkillReview): string[] {
   const start = [revealInvisible(name), SKILL_ACTIONS[action].label];
   if (!findings) return start;
-  const { after } = findings.tokens;
+  const { before, after } = findings.tokens;
   const kept = keptFiles(findings);
   const counted = [
     [kept.filter(({ isExecutable }) => isExecutable).length, 'executable'],
@@ -115,14 +119,18 @@ function rowOf({ name, action, findings, leftOut }: SkillReview): string[] {
     [leftOut.length, 'left out'],
   ] as const;
   const remarks = [describeFindings(findings), ...counted.map(([number, what]) => number > 0 && `${number} ${what}`)];
-  const tokens = after ? [after.always, after.onDemand].map(withCommas) : ['?', '?'];
-  return [...start, String(findings.files.length), sizeOf(findings), ...tokens, remarks.filter(Boolean).join(', ')];
+  const tokens = (['always', 'onDemand'] as const).map((key) => {
+    if (!after) return '?';
+    const growth = before ? after[key] - before[key] : 0;
+    return `${withCommas(after[key])}${growth === 0 ? '' : ` (${growth > 0 ? '+' : ''}${withCommas(growth)})`}`;
+  });
+  return [...start, describeFiles(findings), ...tokens, remarks.filter(Boolean).join(', ')];
 }
 
 function compactLines(skills: SkillReview[]): string[] {
   const tokens = skills.flatMap(({ findings }) => findings?.tokens.after?.always ?? []);
   const tables = [...Map.groupBy(skills, describeOrigin)].flatMap(([origin, own]) => {
-    const figures = own.some(({ findings }) => findings) ? ['FILES', 'SIZE', 'ALWAYS', 'WHEN USED', 'FOUND'] : [];
+    const figures = own.some(({ findings }) => findings) ? ['FILES', 'ALWAYS', 'WHEN USED', 'FOUND'] : [];
     return titled(
       `From ${safe(origin)}, in ${placeOf(path.dirname(own[0]?.path ?? ''))}`,
       tableLines(['SKILL', 'CHANGE', ...figures], own.map(rowOf)).map((line) => `  ${line}`),

@@ -49,7 +49,7 @@ test('a preview shows a skill and writes nothing, its command installs what was 
   expect(lockOf(world).pdf.commit).toBe(source.first);
   expect(await world.run(['skills', 'outdated'])).toMatchObject({
     code: 1,
-    stdout: expect.stringContaining('1 skill: 1 update available.'),
+    stdout: expect.stringContaining('1 skill: 1 with an update.'),
   });
 
   expect((await world.run(['undo'])).code).toBe(0);
