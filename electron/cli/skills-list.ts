@@ -68,7 +68,7 @@ export function describeInstalled(skills: InstalledSkill[], options: SkillOption
     !hasChecked && managed.length > 0 && `To look for updates: ${commandFor(options, 'outdated')}`,
   ];
   const labels = skills.map(({ state, update }) =>
-    hasChecked ? (update ? COUNTED_UPDATES[update.state] : 'not checked') : SKILL_STATES[state].label,
+    hasChecked ? (update ? COUNTED_UPDATES[update.state] : 'left alone') : SKILL_STATES[state].label,
   );
   return [
     ...table(['SKILL', 'FROM', ...(showsUpdates ? ['UPDATE'] : []), 'STATE'], rows),
