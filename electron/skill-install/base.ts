@@ -117,10 +117,11 @@ export async function findBase(
 
   const distanceOf = distanceTo(files);
   const distance = distanceOf(locked.files);
-  if (earlier && (mayLag || context.layer === 'global'))
-    return distanceOf(earlier) <= distance ? behind() : { files: locked.files };
+  if (earlier && mayLag) return distanceOf(earlier) <= distance ? behind() : { files: locked.files };
+  // Without proof of either, a likeness to another version may be the lag, or an edit that takes a change back.
   let isUnsure = earlier !== undefined && distanceOf(earlier) < distance;
   if (mayLag && distance > 0) {
+    // The newest versions come first, and the count starts at the lock's.
     let older = -1;
     await searchHistory(context, skill, sources, (version) => {
       if (older >= 0 || isLockedVersion(entry, version)) older += 1;

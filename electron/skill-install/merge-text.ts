@@ -17,10 +17,11 @@ const FRONT_MATTER = /^---[ \t]*\n(?:[^\n]*\n)*?---[ \t]*(?=\n|$)/;
 
 /** A conflict with no choice leaves the user's lines. `skipped` lines of the file come before these texts. */
 function mergeLines(path: string, versions: Versions<string>, ask: Ask, skipped = 0) {
-  const parts = mergeEdits(path, ...versions);
+  // What follows the last line break is no line, and must not be matched with an empty one.
+  const ending = versions.every((text) => text.endsWith('\n')) ? '\n' : '';
+  const [base = '', mine = '', theirs = ''] = versions.map((text) => text.slice(0, text.length - ending.length));
+  const parts = mergeEdits(path, base, mine, theirs);
   const kept = parts.flatMap((part) => (isConflict(part) ? part.mine : part));
-  // What follows the last line break is no line.
-  if (kept.at(-1) === '') kept.pop();
   const signed = (sign: string, lines: string[]) => lines.map((line) => sign + line);
   let [end, isSettled] = [0, true];
   const lines = parts.flatMap((part) => {
@@ -42,7 +43,7 @@ function mergeLines(path: string, versions: Versions<string>, ask: Ask, skipped 
     isSettled &&= choice !== null;
     return choice === 'replace' ? part.theirs : part.mine;
   });
-  return { text: lines.join('\n'), isSettled };
+  return { text: lines.join('\n') + ending, isSettled };
 }
 
 /** Two sound changes can make front matter that cannot be read, as when both add one key in different places. */

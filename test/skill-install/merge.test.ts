@@ -118,6 +118,11 @@ test('each conflict in a file has its own lines and choice, and the rest merges'
   expect((await merge(...sides, { choices })).files).toEqual({ a: lines('M b new d T f g own') });
 });
 
+test('a conflict at the end of a file shows no line beyond it', async () => {
+  const { conflicts } = await merge({ a: 'a\n\nb\n' }, { a: 'a\n\nb\nM\n' }, { a: 'a\n' });
+  expect(conflicts[0].hunks[0].lines).toEqual([' a', '-', '-b', '-M']);
+});
+
 test("a conflict's ID lasts through other edits, and ends when either side of it changes", async () => {
   const idOf = async (mine, theirs, name?) =>
     (await merge({ a: OLD }, { a: mine }, { a: theirs }, { name })).conflicts[0].id;
