@@ -2,6 +2,9 @@
 // text the secrets are masked.
 import * as z from 'zod';
 import { writableLayerSchema } from './editing.ts';
+import { updateCheckSchema } from './skill-check.ts';
+
+export type { UpdateCheck } from './skill-check.ts';
 
 /** The source is `owner/repo`, a git URL, a link to a folder on GitHub, or a local path. */
 export const skillSourceSchema = z.object({
@@ -55,17 +58,6 @@ export const offeredSkillsSchema = z.object({
   notes: z.array(z.string()),
 });
 export type OfferedSkills = z.infer<typeof offeredSkillsSchema>;
-
-/** This is what a source had for a skill when the user last asked. */
-export const updateCheckSchema = z.object({
-  /** A skill that has `moved` is in another folder of its source. One that is `deleted` is nowhere in it. */
-  state: z.enum(['current', 'outdated', 'moved', 'deleted', 'failed']),
-  commit: z.string().nullable(),
-  /** The sentence says where the skill went, or why the source could not be read. */
-  reason: z.string().optional(),
-  checkedAt: z.number(),
-});
-export type UpdateCheck = z.infer<typeof updateCheckSchema>;
 
 export const installedSkillSchema = z.object({
   name: z.string(),

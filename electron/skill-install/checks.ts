@@ -3,7 +3,7 @@ import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
-import { type UpdateCheck, updateCheckSchema } from '../../shared/skill-install.ts';
+import { type UpdateCheck, updateCheckSchema } from '../../shared/skill-check.ts';
 import { writeAtomically } from '../fs/atomic-write.ts';
 import { type LockedSkill, pinOf } from '../tools/skills-lock.ts';
 import type { SkillContext } from './context.ts';

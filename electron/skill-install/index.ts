@@ -1,4 +1,5 @@
 // Both front ends reach skills from git through this file.
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { count } from '../../shared/count.ts';
 import type { WritableLayer } from '../../shared/editing.ts';
 import type { InstalledSkill, OfferedSkills, SkillRequest } from '../../shared/skill-install.ts';
@@ -75,22 +76,26 @@ async function finish(context: SkillContext, request: SkillRequest): Promise<Pla
   return { ...plan, steps, notes: [...new Set([...plan.notes, ...linked.notes])], skills };
 }
 
+async function addSteps(context: SkillContext, request: SkillRequest, sources: Sources): Promise<void> {
+  switch (request.type) {
+    case 'add':
+      return planAdd(context, request, sources);
+    case 'install':
+      return planInstall(context, request, sources);
+    case 'remove':
+      return planRemove(context, request.names);
+    case 'update':
+      return (await import('./update.ts')).planUpdate(context, request, sources);
+  }
+}
+
 export async function planSkills(input: SkillInput, request: SkillRequest, sources: Sources): Promise<Plan> {
   agentsFolderOf(input.resolution, request.layer);
   const context = createSkillContext(input, request.layer);
   assertConfined(context);
-  switch (request.type) {
-    case 'add':
-      await planAdd(context, request, sources);
-      break;
-    case 'install':
-      await planInstall(context, request, sources);
-      break;
-    case 'remove':
-      planRemove(context, request.names);
-      break;
-    case 'update':
-      await (await import('./update.ts')).planUpdate(context, request, sources);
-  }
+  // An add nearly always needs this code, which loads once Git has started and while it works.
+  const loading =
+    request.type === 'add' && nextTurn().then(() => Promise.allSettled([import('./links.ts'), import('./review.ts')]));
+  await addSteps(context, request, sources).finally(() => loading);
   return finish(context, request);
 }

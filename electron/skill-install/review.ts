@@ -12,10 +12,12 @@ import { type Side, sidesOf } from './review/sides.ts';
 import { tokensOf } from './review/tokens.ts';
 
 async function examine(side: Side) {
-  const [inspection, audit] = [await inspect(side), await auditOf(side)];
-  // The tokenizer's thread counts while the contents are checked.
-  const [tokens, diagnostics] = await Promise.all([
-    tokensOf(side, [inspection, audit.inspection]),
+  const inspection = await inspect(side);
+  const auditing = auditOf(side);
+  // The tokenizer's thread gets its texts first, and counts while the rest is done.
+  const [tokens, audit, diagnostics] = await Promise.all([
+    tokensOf(side, inspection, () => auditing.then((each) => each.inspection)),
+    auditing,
     checkOf(side, inspection),
   ]);
   return { audit, tokens, diagnostics };

@@ -69,7 +69,7 @@ function contender(world: World, args: string[]): Contender {
     world.read('ws/skills-lock.json').includes(`"${name}"`);
   const run = nodeProcess(world, args, () => NAMES.every(isInstalled));
   return () => {
-    for (const each of ['ws/.agents', 'ws/.claude/skills', 'ws/skills-lock.json', 'app'])
+    for (const each of ['ws/.agents', 'ws/.claude/skills', 'ws/skills-lock.json', 'app/journal', 'app/skill-originals'])
       fs.rmSync(world.path(each), { recursive: true, force: true });
     return run();
   };

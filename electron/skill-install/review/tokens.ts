@@ -8,21 +8,31 @@ import type { Side } from './sides.ts';
 
 type Tokens = NonNullable<SkillFindings['tokens']['after']>;
 
-/** The first tool of these inspections that sends a skill gives its figures. A skill that none sends has none. */
-export async function tokensOf(side: Side, inspections: readonly Inspection[]): Promise<Map<string, Tokens>> {
-  const sent = new Map<string, { tool: Tokens['tool']; texts: string[] }>();
-  for (const { tools, files, start } of inspections)
-    for (const { tool, entries: all } of Object.values(tools)) {
-      if (sent.size === side.folders.size) break;
-      const skillAt = (file: string) => side.folders.get(files.realPath(path.dirname(file)));
-      const entries = all.filter(({ kind, path: file }) => kind === 'skill' && skillAt(file));
-      for (const { entry, always, onDemand } of SENT_BY[tool]({ entries, files, start, listingOf: () => undefined })
-        .entries) {
-        const skill = skillAt(entry.path);
-        if (skill && !sent.has(skill) && always !== null && onDemand)
-          sent.set(skill, { tool, texts: [always, onDemand] });
-      }
+type Sent = Map<string, { tool: Tokens['tool']; texts: string[] }>;
+
+function addSent(sent: Sent, { folders }: Side, { tools, files, start }: Inspection): void {
+  const skillAt = (file: string) => folders.get(files.realPath(path.dirname(file)));
+  for (const { tool, entries: all } of Object.values(tools)) {
+    if (sent.size === folders.size) return;
+    const entries = all.filter((entry) => entry.kind === 'skill' && skillAt(entry.path));
+    const input = { entries, files, start, listingOf: () => undefined };
+    for (const { entry, always, onDemand } of SENT_BY[tool](input).entries) {
+      const skill = skillAt(entry.path);
+      if (skill && !sent.has(skill) && always !== null && onDemand !== null)
+        sent.set(skill, { tool, texts: [always, onDemand] });
     }
+  }
+}
+
+/** The first of the present tools that sends a skill gives its figures, or else the first of all. */
+export async function tokensOf(
+  side: Side,
+  ofPresent: Inspection,
+  ofAll: () => Promise<Inspection>,
+): Promise<Map<string, Tokens>> {
+  const sent: Sent = new Map();
+  addSent(sent, side, ofPresent);
+  if (sent.size < side.folders.size) addSent(sent, side, await ofAll());
   const counts = await countTokens([...sent.values()].flatMap(({ texts }) => texts));
   return new Map(
     [...sent].map(([skill, { tool }], at) => [
