@@ -70,6 +70,11 @@ export default function PlanDialog({ workspaceId, planning, skills, settle }: Pr
   const isReady =
     plan && planned?.ok && unapproved.length + unsettled === 0 && (mayCreate || !plan.createsFolder) && !isApplying;
 
+  function describeNextStep(): string {
+    if (unsettled > 0) return `Choose what to keep in ${countOf(unsettled, 'conflict')}.`;
+    return update && !planned ? 'Merging…' : 'You can undo this from the history of changes.';
+  }
+
   async function apply() {
     if (!isReady || !canApply) return;
     setApplying(true);
@@ -99,9 +104,7 @@ export default function PlanDialog({ workspaceId, planning, skills, settle }: Pr
           <div className="inline">
             {canApply && (
               <span className="faint grow" aria-live="polite">
-                {unsettled > 0
-                  ? `Choose what to keep in ${countOf(unsettled, 'conflict')}.`
-                  : 'You can undo this from the history of changes.'}
+                {describeNextStep()}
               </span>
             )}
             <Button disabled={isApplying} onClick={() => settle(false)}>

@@ -20,6 +20,7 @@ import {
   shortCommit,
 } from '../../shared/skill-text.ts';
 import { AuditFacts, AuditHeadline, AuditText, CautionLine } from '../components/AuditParts.tsx';
+import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { Fold } from '../components/Fold.tsx';
 import { PagedList } from '../components/PagedList.tsx';
@@ -58,13 +59,23 @@ export function filesBySkill({ files, skills = [] }: PlanView): Map<SkillReview 
 
 const shownPath = (skill: SkillReview, path: string) => revealInvisible(pathInside(skill.path, path) ?? path);
 
-function Rows<Row>(props: { title: string; rows: readonly Row[]; children: (row: Row, index: number) => ReactNode }) {
-  if (props.rows.length === 0) return null;
+interface RowsProps<Row> {
+  title: string;
+  rows: readonly Row[];
+  actions?: ReactNode;
+  children: (row: Row) => ReactNode;
+}
+
+function Rows<Row>({ title, rows, actions, children }: RowsProps<Row>) {
+  if (rows.length === 0) return null;
   return (
     <div className="skill-part">
-      <h3>{props.title}</h3>
-      <PagedList rows={props.rows} firstPage={FIRST_ROWS}>
-        {props.children}
+      <div className="inline">
+        <h3 className="grow">{title}</h3>
+        {actions}
+      </div>
+      <PagedList rows={rows} firstPage={FIRST_ROWS}>
+        {children}
       </PagedList>
     </div>
   );
@@ -122,6 +133,26 @@ function Conflict({ conflict, choices, onChoose }: SkillChoices & { conflict: Sk
   );
 }
 
+function Conflicts({ conflicts, ...choices }: SkillChoices & { conflicts: readonly SkillConflict[] }) {
+  const chooseAll = (choice: SkillConflictChoice) =>
+    choices.onChoose(Object.fromEntries(conflicts.map(({ id }) => [id, choice])));
+  const forAll = conflicts.length > 1 && (
+    <>
+      <Button variant="quiet" onClick={() => chooseAll('keep')}>
+        Keep all of mine
+      </Button>
+      <Button variant="quiet" onClick={() => chooseAll('replace')}>
+        Take all of the source’s
+      </Button>
+    </>
+  );
+  return (
+    <Rows title={countOf(conflicts.length, 'conflict')} rows={conflicts} actions={forAll}>
+      {(conflict) => <Conflict conflict={conflict} {...choices} />}
+    </Rows>
+  );
+}
+
 function remarkOn(file: SkillFindings['files'][number] | undefined): string | undefined {
   if (!file || file.change === 'removed') return undefined;
   return [file.isExecutable && 'Executable', !file.isText && 'Not text', describeSize(file.size)]
@@ -168,23 +199,19 @@ function Review({ skill, files, ...choices }: ReviewProps) {
     ));
   return (
     <div className="skill-review">
-      <div>
-        <p>
-          From <RevealedText text={describeOrigin(skill)} />
-          {before}.
-        </p>
-        {findings && action !== 'remove' && (
-          <>
-            <p>{describeSkillTokens(findings.tokens)}.</p>
-            {!describeFindings(findings) && <p>{describeNothingFound([findings])}</p>}
-          </>
-        )}
-        {action !== 'refused' && sentences(notes)}
-      </div>
-      {action === 'refused' && <Notice severity="error">{sentences(notes)}</Notice>}
-      <Rows title={countOf(conflicts.length, 'conflict')} rows={conflicts}>
-        {(conflict) => <Conflict conflict={conflict} {...choices} />}
-      </Rows>
+      <p>
+        From <RevealedText text={describeOrigin(skill)} />
+        {before}.
+      </p>
+      {/* These come before all that a choice changes, so that no button moves under the pointer. */}
+      <Conflicts conflicts={conflicts} {...choices} />
+      {findings && action !== 'remove' && (
+        <>
+          <p>{describeSkillTokens(findings.tokens)}.</p>
+          {!describeFindings(findings) && <p>{describeNothingFound([findings])}</p>}
+        </>
+      )}
+      {action === 'refused' ? <Notice severity="error">{sentences(notes)}</Notice> : sentences(notes)}
       <Rows title="What a tool runs or obeys" rows={runs}>
         {(item) => <Run item={item} skill={skill} />}
       </Rows>
@@ -234,7 +261,7 @@ function Summary({ skill, files, showsAction }: Pick<ReviewProps, 'skill' | 'fil
         <RevealedText text={name} />
       </strong>
       {showsAction && (
-        <span className="number toned" data-tone={ACTION_TONES[action] ?? 'neutral'}>
+        <span className="skill-found toned" data-tone={ACTION_TONES[action] ?? 'neutral'}>
           {capitalize(SKILL_ACTIONS[action].label)}
         </span>
       )}
@@ -268,7 +295,7 @@ export function SkillReviews({ skills, files, ...choices }: SkillReviewsProps) {
   const rankOf = (skill: SkillReview) => (needsUser(skill) ? 0 : isNotable(skill) ? 1 : 2);
   const rows = skills.toSorted((a, b) => rankOf(a) - rankOf(b));
   // The dialog's title says what happens to all the skills, where that is the same.
-  const isMixed = skills.some(({ action }) => action !== skills[0]?.action);
+  const isMixed = skills.length > 1 && skills.some((skill) => skill.action !== skills[0]?.action || needsUser(skill));
   return (
     <section className="skill-reviews audit stack" aria-label="Skills">
       {isMixed && <strong>{describeOutcome(skills, 'planned')}</strong>}

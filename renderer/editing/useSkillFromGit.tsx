@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'react';
+import { flushSync } from 'react-dom';
 import { create } from 'zustand';
 import type { WritableLayer } from '../../shared/editing.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
@@ -79,7 +80,8 @@ export function useSkillFromGit(
       return setFailure(reply.ok ? ['This source offers no skill.', ...reply.value.notes].join(' ') : reply.message);
     }
     const { skills, notes } = reply.value;
-    setFetching(undefined);
+    // The focus is back in its field before a plan opens, and so returns there afterwards.
+    flushSync(() => setFetching(undefined));
     const isSettled = skills.length === 1 && skills[0]?.state === 'new';
     setChosen(new Set(isSettled ? skills.map(({ name }) => name) : []));
     // A note may say why another skill is not offered, and only the list shows it.

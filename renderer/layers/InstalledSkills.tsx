@@ -78,7 +78,19 @@ export function SkillNotices() {
           key={layer}
           severity="info"
           actions={
-            <Button onClick={() => proposeSkills({ type: 'install', layer, names: namesOf(skills) })}>Restore…</Button>
+            <>
+              {skills.every(({ state }) => state === 'missing') && (
+                <Button
+                  variant="quiet"
+                  onClick={() => proposeSkills({ type: 'remove', layer, names: namesOf(skills) })}
+                >
+                  Remove from the lock…
+                </Button>
+              )}
+              <Button onClick={() => proposeSkills({ type: 'install', layer, names: namesOf(skills) })}>
+                Restore…
+              </Button>
+            </>
           }
         >
           <strong>
@@ -120,7 +132,7 @@ export function SkillOrigin({ paths }: OfFiles) {
   const [skill] = useSkillsAt(paths);
   if (!skill) return null;
   const { name, layer, commit, isManaged, state, reason, update } = skill;
-  const edits = describeEdits(skill);
+  const [edits, { label, meaning }] = [describeEdits(skill), SKILL_STATES[state]];
   const propose = (type: 'update' | 'remove') => proposeSkills({ type, layer, names: [name] });
   // An update of a skill that is current pins an entry that has no commit.
   const canPin = update?.state === 'current' && update.commit !== null && commit === null;
@@ -132,7 +144,7 @@ export function SkillOrigin({ paths }: OfFiles) {
           <RevealedText text={describeOrigin(skill)} />
         </strong>
         <p>
-          <RevealedText text={reason ?? SKILL_STATES[state].meaning} /> {edits && <RevealedText text={`${edits}.`} />}
+          <RevealedText text={reason ?? (edits ? `${capitalize(label)}: ${edits}.` : meaning)} />
         </p>
         <p aria-live="polite">
           <UpdateState skill={skill} />

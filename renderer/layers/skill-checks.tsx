@@ -26,14 +26,16 @@ function announce(checked: readonly InstalledSkill[], workspaceId: string): void
   const [outdated, deleted] = [checked.filter(hasUpdate), checked.filter(({ update }) => update?.state === 'deleted')];
   const current = checked.filter(({ update }) => update?.state === 'current').length;
   const sentences = [
-    outdated.length > 0 && `${capitalize(UPDATE_STATES.outdated)}: ${listNames(outdated)}.`,
+    outdated.length > 0 && `${countOf(outdated.length, 'skill')} ${outdated.length === 1 ? 'has' : 'have'} an update.`,
     deleted.length > 0 && `${capitalize(UPDATE_STATES.deleted)}: ${listNames(deleted)}.`,
-    current > 0 && `${countOf(current, 'skill')} ${current === 1 ? 'is' : 'are'} ${UPDATE_STATES.current}.`,
+    current > 0 &&
+      outdated.length === 0 &&
+      `${countOf(current, 'skill')} ${current === 1 ? 'is' : 'are'} ${UPDATE_STATES.current}.`,
   ].filter(Boolean);
   const layers = [...Map.groupBy(outdated, ({ layer }) => layer)];
   const actions = layers.map(([layer, skills]) => (
     <Button key={layer} onClick={() => proposeSkills({ type: 'update', layer, names: namesOf(skills) }, workspaceId)}>
-      Update {countOf(skills.length, layers.length > 1 ? `${layer} skill` : 'skill')}…
+      {layers.length > 1 ? `Update ${layer}…` : 'Update…'}
     </Button>
   ));
   if (sentences.length > 0) showSuccess({ message: sentences.join(' '), actions: actions.length > 0 && actions });

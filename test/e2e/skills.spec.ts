@@ -102,7 +102,7 @@ test('an update keeps an edit, and waits until its conflicts are settled', async
 
   const second = source.commit({ 'skills/a/SKILL.md': skillText('a', steps('Their one.', 'Their six.')) });
   await button(page, 'Check skills for updates').click();
-  await expect(region(page, 'Notifications')).toContainText('Update available: a. 1 skill is up to date.');
+  await expect(region(page, 'Notifications')).toContainText('1 skill has an update.');
   await expect(rowOf(page, 'a').getByRole('img', { name: 'Update available' })).toBeVisible();
   await expect(page.getByRole('img', { name: 'Update available' })).toHaveCount(1);
   await expectSound(page);
@@ -114,6 +114,8 @@ test('an update keeps an edit, and waits until its conflicts are settled', async
   await button(conflicts.first(), 'Keep mine').press('Space');
   await expect(dialog(page)).toContainText('Choose what to keep in 1 conflict.');
   await expect(button(dialog(page), 'Update')).toBeDisabled();
+  await button(page, 'Keep all of mine').click();
+  await expect(button(dialog(page), 'Update')).toBeEnabled();
   await button(conflicts.last(), 'Take the source’s').press('Space');
   await expect(dialog(page).getByRole('insertion')).toHaveText('Their six.');
   await expect(button(conflicts.last(), 'Take the source’s')).toBeFocused();
@@ -174,6 +176,7 @@ test('a fetch ends on Cancel, on a reload and on quitting, and a failure keeps w
     await button(page, 'Fetch').click();
     await expect(dialog(page)).toContainText('Add the skill "only"');
     await button(dialog(page), 'Back').click();
+    await expect(sourceField(page)).toBeFocused();
 
     await endsOn(() => page.keyboard.press('Space'));
     await expect(sourceField(page)).toBeFocused();

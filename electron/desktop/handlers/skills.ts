@@ -1,30 +1,20 @@
 import { existsSync } from 'node:fs';
-import path from 'node:path';
 import { writableLayerSchema } from '../../../shared/editing.ts';
 import { DotdeckError } from '../../../shared/errors.ts';
 import type { InstalledSkill } from '../../../shared/skill-install.ts';
 import type { EditingService } from '../../editing/service.ts';
-import { FolderWatches } from '../../protocol/watch/folder-watches.ts';
-import { ANY_NAME, targetsOfNames } from '../../protocol/watch/targets.ts';
 import type { SkillInput } from '../../skill-install/index.ts';
 import type { Activation } from '../../trust/activation.ts';
+import { SkillWatch } from '../skill-watch.ts';
 import type { Context, HandlersOf } from './context.ts';
 import { editContextOf } from './edit-context.ts';
 import { syncInputFor } from './sync.ts';
-
-/** A checkout or an update changes many files, which are then read once. */
-const QUIET_MS = 200;
 
 const loadSkills = () => import('../../skill-install/index.ts');
 
 export function skillHandlers(context: Context, editing: EditingService): HandlersOf<'skills'> {
   const { workspaces, fetches, send, userHome } = context;
-  let quiet: NodeJS.Timeout | undefined;
-  /** These follow the last list that was given, which is the one that the window shows. */
-  const watches = new FolderWatches(() => {
-    clearTimeout(quiet);
-    quiet = setTimeout(() => send('skills.changed', undefined), QUIET_MS).unref();
-  });
+  const watch = new SkillWatch(() => send('skills.changed', undefined));
 
   /** A relative path starts at the workspace, since the app's own folder means nothing to the user. */
   async function inputOf(workspaceId: string, known?: Activation): Promise<SkillInput> {
@@ -53,9 +43,8 @@ export function skillHandlers(context: Context, editing: EditingService): Handle
           failures.push(failure.message);
         }
       }
-      const names = [...locks.map(({ file }) => file), ...skills.map((skill) => path.join(skill.path, ANY_NAME))];
-      // What cannot be watched is still read again when the window gets the focus.
-      await watches.update(targetsOfNames(names), false);
+      const [files, folders] = [locks.map(({ file }) => file), skills.map(({ path }) => path)];
+      await watch.follow(files, folders, workspaces.handleOf(workspaceId).tools.closed);
       return { skills, failures };
     },
     async 'skills.offered'({ layer, source, ref, ...asked }) {
