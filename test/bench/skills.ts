@@ -85,8 +85,7 @@ export const addingSkills: Benchmark = {
     git(world, 'ws', 'init');
     const from = (how: string, source: string) => ({
       [DOTDECK + how]: contender(world, [CLI, 'skills', 'add', source, '--write']),
-      // Given one tool alone, `skills` copies into that tool's folder. With Codex too, it does the same job.
-      [PEER + how]: contender(world, [SKILLS_CLI, 'add', source, '-y', '--agent', 'claude-code', 'codex']),
+      [PEER + how]: contender(world, [SKILLS_CLI, 'add', source, '-y']),
     });
     const source = world.path('source');
     return { ...from(FROM_PATH, source), ...from(FROM_URL, pathToFileURL(source).href) };
