@@ -67,7 +67,8 @@ async function finish(context: SkillContext, request: SkillRequest): Promise<Pla
     : { steps: plan.steps, notes: [] };
   const steps = linked.steps.map((step): Step => (own.has(step.path) ? { ...step, isCopy: true } : step));
   const changed = [...written].map(([path, files]) => ({ path, ...files }));
-  const findings = changed.length > 0 ? await (await import('./review.ts')).findingsOf(input, steps, changed) : [];
+  const findings =
+    changed.length > 0 ? await (await import('./review.ts')).findingsOf(input, context.layer, steps, changed) : [];
   const byPath = new Map(changed.map(({ path }, index) => [path, findings[index]]));
   const skills = reviews.map((review) => ({
     ...review,

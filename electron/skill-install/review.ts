@@ -1,5 +1,6 @@
 // A review says what a plan's skills hold, cost and run, before anything is written. The real loaders, audit and checks
 // are asked about the disk as the plan would leave it, and for an update also about the disk as it is.
+import type { WritableLayer } from '../../shared/editing.ts';
 import type { SkillFindings } from '../../shared/skill-review.ts';
 import { prepareToCount } from '../cost/counter.ts';
 import type { Step } from '../editing/plan/plan.ts';
@@ -23,15 +24,16 @@ async function examine(side: Side) {
   return { audit, tokens, diagnostics };
 }
 
-/** The skills are of one layer, and `steps` are the whole plan's. The result has their order. */
+/** `steps` are the whole plan's. The result has the order of the skills. */
 export async function findingsOf(
   input: SyncInput,
+  layer: WritableLayer,
   steps: readonly Step[],
   skills: readonly ChangedSkill[],
 ): Promise<SkillFindings[]> {
   if (skills.length === 0) return [];
   prepareToCount();
-  const sides = await sidesOf(input, steps, skills);
+  const sides = await sidesOf(input, layer, steps, skills);
   const [after, before, cautions] = await Promise.all([
     examine(sides.after),
     sides.before && examine(sides.before),

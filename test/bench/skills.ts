@@ -7,7 +7,15 @@ import { CLI, type Files, markdown, PROJECT_ROOT, type World } from '../support/
 import { type Benchmark, type Contender, nodeProcess } from './support/measure.ts';
 
 const SKILLS_CLI = path.join(PROJECT_ROOT, 'node_modules/skills/bin/cli.mjs');
-const [DOTDECK, PEER] = ['`dotdeck skills add --write`', '`skills add -y`'];
+const DOTDECK = '`dotdeck skills add --write`';
+/**
+ * Both calls leave the same files. Left to choose, `skills` copies each skill again for every tool that reads `.agents`.
+ * Given Claude Code alone, it makes no links.
+ */
+const PEERS = {
+  '`skills add -y`': ['-y'],
+  '`skills add -y --agent claude-code codex`': ['-y', '--agent', 'claude-code', 'codex'],
+};
 const [FROM_PATH, FROM_URL] = [', from a path', ', from a `file://` URL'];
 const NAMES = Array.from({ length: 20 }, (_, index) => `job-${index}`);
 
@@ -85,15 +93,22 @@ export const addingSkills: Benchmark = {
     git(world, 'ws', 'init');
     const from = (how: string, source: string) => ({
       [DOTDECK + how]: contender(world, [CLI, 'skills', 'add', source, '--write']),
-      [PEER + how]: contender(world, [SKILLS_CLI, 'add', source, '-y']),
+      ...Object.fromEntries(
+        Object.entries(PEERS).map(([peer, flags]) => [
+          peer + how,
+          contender(world, [SKILLS_CLI, 'add', source, ...flags]),
+        ]),
+      ),
     });
     const source = world.path('source');
     return { ...from(FROM_PATH, source), ...from(FROM_URL, pathToFileURL(source).href) };
   },
   targets: (result) =>
-    [FROM_PATH, FROM_URL].map((how) => ({
-      label: `Times faster than \`skills add\`${how}`,
-      value: result[PEER + how].ms / result[DOTDECK + how].ms,
-      atLeast: 1,
-    })),
+    Object.keys(PEERS).flatMap((peer) =>
+      [FROM_PATH, FROM_URL].map((how) => ({
+        label: `Times faster than ${peer}${how}`,
+        value: result[peer + how].ms / result[DOTDECK + how].ms,
+        atLeast: 1,
+      })),
+    ),
 };

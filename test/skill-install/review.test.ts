@@ -40,10 +40,10 @@ const inFolder = (folder: string, contents: Contents) =>
 async function review(
   world: World,
   after: Contents,
-  options: { before?: Contents; base?: string; links?: boolean } = {},
+  options: { before?: Contents; base?: string; links?: boolean; holder?: string } = {},
 ) {
-  const { before, base = 'ws', links } = options;
-  const folder = `${base}/.agents/skills/deploy`;
+  const { before, base = 'ws', links, holder = '.agents' } = options;
+  const folder = `${base}/${holder}/skills/deploy`;
   if (before) world.write(inFolder(folder, before));
   const disk = new PlannedDisk();
   for (const name of Object.keys(before ?? {})) if (!(name in after)) disk.set(world.path(folder, name), ABSENT);
@@ -53,7 +53,7 @@ async function review(
   const resolution = resolve(await loadConfig({ env: world.env, cwd: world.ws }));
   const input = { resolution, approvals: [], env: {}, lookUp: () => undefined };
   const skill = { path: world.path(folder), before: before ? filesOf(before) : null, after: filesOf(after) };
-  const [findings] = await findingsOf(input, disk.changes(), [skill]);
+  const [findings] = await findingsOf(input, base === 'ws' ? 'workspace' : 'global', disk.changes(), [skill]);
   return skillFindingsSchema.parse(findings);
 }
 
@@ -214,6 +214,12 @@ describe('an update', () => {
     expect(found).toMatchObject({ runs: [], cautions: [], diagnostics: [] });
     expect(found.files.map(({ path, change }) => `${path} ${change}`)).toEqual(['SKILL.md changed', 'old.md removed']);
     expect(found.tokens.after?.onDemand).toBe((found.tokens.before?.onDemand ?? 0) + 4);
+  });
+
+  test.each(['ws', 'home'])("covers a skill that lies in a tool's own folder, in %s", async (base) => {
+    const found = await review(scratchWorld(), HOOKED, { before: { 'SKILL.md': page() }, base, holder: '.claude' });
+    expect(found.runs).toMatchObject([{ kind: 'hook', state: 'new' }]);
+    expect(found.tokens.after?.tool).toBe('claude-code');
   });
 
   test('lists what is new', async () => {

@@ -53,7 +53,7 @@ function listingOf(root: string, skills: Skills): RepositoryListing {
 }
 
 function sideOf(
-  common: Pick<Side, 'disk'> & { options: InspectOptions },
+  common: Pick<Side, 'layer' | 'disk'> & { options: InspectOptions },
   resolution: Resolution,
   steps: readonly Step[],
   skills: Skills,
@@ -63,12 +63,6 @@ function sideOf(
   const files = new Files({ repository, trustedRoots, overlay });
   const real = skills.map(([folder, contents]) => [files.realPath(folder), contents] as const);
   const folders = new Map(skills.map(([folder]) => [files.realPath(folder), folder]));
-  const global = resolution.scan.roots.find(({ layer }) => layer === 'global');
-  const isGlobal =
-    global &&
-    skills.every(([folder]) =>
-      isInside(files.realPath(path.dirname(folder)), files.realPath(path.join(global.path, 'skills'))),
-    );
   function skillOf(file: string, seenBy = files): string | undefined {
     for (let at = seenBy.realPath(file); at !== path.dirname(at); at = path.dirname(at))
       if (folders.has(at)) return folders.get(at);
@@ -76,7 +70,6 @@ function sideOf(
   const options = { ...common.options, overlay, list: (root: string) => listingOf(root, real) };
   return {
     ...common,
-    layer: isGlobal ? 'global' : 'workspace',
     steps,
     resolution,
     options,
@@ -90,11 +83,12 @@ function sideOf(
 /** There is no side before the plan where all the skills are new. */
 export async function sidesOf(
   { resolution, env, lookUp, within }: SyncInput,
+  layer: WritableLayer,
   steps: readonly Step[],
   skills: readonly ChangedSkill[],
 ): Promise<{ before?: Side; after: Side }> {
   const own = inspectOptionsOf(resolution.config, { ...env, ...pathVariablesOf(lookUp) });
-  const common = { disk: diskBeneath(), options: { ...own, within, shared: new Map() } };
+  const common = { layer, disk: diskBeneath(), options: { ...own, within, shared: new Map() } };
   const was: Skills = skills.flatMap(({ path: folder, before }) => (before ? [[folder, before]] : []));
   const is: Skills = skills.map(({ path: folder, after }) => [folder, after]);
   return {
