@@ -1,5 +1,6 @@
 // This file bundles all that runs with Node's powers into dist/.
 import { chmodSync, copyFileSync, rmSync, writeFileSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
 import { build } from 'rolldown';
 import { licencesOf } from './licences.mjs';
 import { inRoot, root } from './setup/process.mjs';
@@ -37,17 +38,14 @@ const leaveOut = {
   load: { filter: { id: /empty\.cjs$/ }, handler: (id) => (id === EMPTY ? 'module.exports = {};' : null) },
 };
 
-/** The tokenizer's table is made here, once, and not each time that its thread starts. */
-const madeTable = {
-  name: 'made-table',
+/** Read as JSON, the tokenizer's table takes 25 MB less memory than it does as code. */
+const tableAsJson = {
+  name: 'table-as-json',
   load: {
-    filter: { id: /cost.token-table\.ts$/ },
-    async handler(input) {
-      const { output } = await build({ cwd: root, input, platform: 'node', write: false });
-      const { TOKEN_TABLE } = await import(
-        `data:text/javascript;base64,${Buffer.from(output[0].code).toString('base64')}`
-      );
-      return `export const TOKEN_TABLE = '${TOKEN_TABLE}';`;
+    filter: { id: /gpt-tokenizer.*bpeRanks.o200k_base\.js$/ },
+    async handler(id) {
+      const { default: table } = await import(pathToFileURL(id).href);
+      return `export default JSON.parse(${JSON.stringify(JSON.stringify(table))});`;
     },
   },
 };
@@ -63,7 +61,7 @@ async function bundle({ input, name, format, entry = name }) {
     resolve: { mainFields: ['module', 'main'] },
     transform: { target: 'node22' },
     moduleTypes: { '.md': 'text' },
-    plugins: [leaveOut, madeTable],
+    plugins: [leaveOut, tableAsJson],
     checks: { bundlerTimings: false },
     preserveEntrySignatures: 'allow-extension',
     output: {

@@ -11,7 +11,7 @@ const BATCH_CHARACTERS = 500_000;
 /** Each time that this many counts have been used, those that were not are forgotten. */
 const MAX_COUNTS = 100_000;
 
-/** With these limits, garbage is collected before it far outgrows the tables. */
+/** The tables need about 30 MB. With these limits, garbage is collected before it doubles that. */
 const HEAP = { maxYoungGenerationSizeMb: 2, maxOldGenerationSizeMb: 256 };
 
 const WORKER_FILE = workerFileOf('cost/worker.ts', 'tokens-worker.js');
