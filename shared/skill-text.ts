@@ -52,6 +52,10 @@ export const SKILL_ACTIONS: Record<SkillReview['action'], { label: string; plann
 /** The user asked for a change to this skill, and does not get it. */
 export const hasFailed = ({ action }: Pick<SkillReview, 'action'>) => action === 'conflict' || action === 'refused';
 
+/** An update whose conflicts were all settled for the user's side changes no file either, but is still an update. */
+export const onlyPins = (skills: readonly Pick<SkillReview, 'action' | 'conflicts'>[]) =>
+  skills.length > 0 && skills.every(({ action, conflicts }) => action === 'pin' && conflicts.length === 0);
+
 /** The result reads like "2 skills to add and 1 refused". */
 export function describeOutcome(skills: readonly Pick<SkillReview, 'action'>[], tense: 'planned' | 'done'): string {
   const groups = Object.entries(SKILL_ACTIONS)

@@ -65,7 +65,7 @@ function printInstalled(skills: InstalledSkill[], input: SkillInput, options: Sk
 
 export async function list(options: SkillOptions): Promise<number> {
   const input = await inputFor(options);
-  printInstalled(listInstalled(input, scopeFrom(options)), input, options);
+  printInstalled(await listInstalled(input, scopeFrom(options)), input, options);
   return 0;
 }
 

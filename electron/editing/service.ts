@@ -239,12 +239,12 @@ export class EditingService {
     masksSecrets = this.#options.masksEveryDiff,
     hidesNewTexts = false,
   ): Promise<PlanView> {
-    const { viewOf } = await import('./plan/view.ts');
+    const { viewInSlices } = await import('./plan/view.ts');
     const plan = baseline ? await (await import('./preview/preview.ts')).withEffects(bare, baseline) : bare;
     this.#pending.set(plan.id, plan);
     for (const id of [...this.#pending.keys()].slice(0, -MAX_PENDING_PLANS)) this.#pending.delete(id);
     return {
-      ...viewOf(plan, { masksSecrets, hidesNewTexts }),
+      ...(await viewInSlices(plan, { masksSecrets, hidesNewTexts })),
       needsApproval: missingApprovals(plan, baseline?.approvals),
     };
   }

@@ -3,7 +3,9 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { count } from '../../shared/count.ts';
 import type { WritableLayer } from '../../shared/editing.ts';
 import type { InstalledSkill, OfferedSkills, SkillRequest } from '../../shared/skill-install.ts';
+import { onlyPins } from '../../shared/skill-text.ts';
 import { quote } from '../base/diagnostics.ts';
+import { flatMapInSlices } from '../base/slices.ts';
 import type { Plan, Step } from '../editing/plan/plan.ts';
 import { agentsFolderOf } from '../editing/plan/scope.ts';
 import { offeredBy, planAdd } from './add.ts';
@@ -18,10 +20,12 @@ import type { Sources } from './source/index.ts';
 export type { SkillInput };
 
 /** This uses neither the network nor git. It throws if the layer's lock cannot be read. */
-export function listInstalled(input: SkillInput, layer: WritableLayer): InstalledSkill[] {
+export async function listInstalled(input: SkillInput, layer: WritableLayer): Promise<InstalledSkill[]> {
   const context = createSkillContext(input, layer);
   const checkOf = rememberedChecks(context);
-  return lockedSkills(context).map((locked) => describeInstalled(context, examine(context, locked), checkOf(locked)));
+  return flatMapInSlices(lockedSkills(context), (locked) => [
+    describeInstalled(context, examine(context, locked), checkOf(locked)),
+  ]);
 }
 
 /** Each skill's source is asked, and the answers are remembered for `listInstalled`. */
@@ -43,13 +47,13 @@ export async function offeredSkills(
   return offeredBy(createSkillContext(input, layer), source, sources);
 }
 
-const VERBS = { add: 'Add', update: 'Update', install: 'Install', remove: 'Remove' };
+const VERBS = { add: 'Add', update: 'Update', install: 'Restore', remove: 'Remove' };
 
 function titleOf({ type }: SkillRequest, { reviews }: SkillContext): string {
   const changed = reviews.filter(({ action }) => !['none', 'refused', 'conflict'].includes(action));
   const named = changed.length > 0 ? changed : reviews;
   const [only] = named.length === 1 ? named : [];
-  return `${VERBS[type]} ${only ? `the skill ${quote(only.name)}` : count(named.length, 'skill')}`;
+  return `${onlyPins(changed) ? 'Pin' : VERBS[type]} ${only ? `the skill ${quote(only.name)}` : count(named.length, 'skill')}`;
 }
 
 async function finish(context: SkillContext, request: SkillRequest): Promise<Plan> {

@@ -15,6 +15,7 @@ const loadSkills = () => import('../../skill-install/index.ts');
 export function skillHandlers(context: Context, editing: EditingService): HandlersOf<'skills'> {
   const { workspaces, fetches, send, userHome } = context;
   const watch = new SkillWatch(() => send('skills.changed', undefined));
+  let lastListed: string | undefined;
 
   /** A relative path starts at the workspace, since the app's own folder means nothing to the user. */
   async function inputOf(workspaceId: string, known?: Activation): Promise<SkillInput> {
@@ -26,6 +27,7 @@ export function skillHandlers(context: Context, editing: EditingService): Handle
 
   return {
     async 'skills.list'({ workspaceId }) {
+      lastListed = workspaceId;
       const { activation, error } = await workspaces.get(workspaceId).loaded();
       if (!activation) throw error;
       const input = await inputOf(workspaceId, activation);
@@ -37,14 +39,15 @@ export function skillHandlers(context: Context, editing: EditingService): Handle
       // Where there is no lock, none of the code that installs skills is loaded.
       for (const { layer } of locks.filter(({ file }) => existsSync(file))) {
         try {
-          skills.push(...(await loadSkills()).listInstalled(input, layer));
+          skills.push(...(await (await loadSkills()).listInstalled(input, layer)));
         } catch (failure) {
           if (!(failure instanceof DotdeckError)) throw failure;
           failures.push(failure.message);
         }
       }
       const [files, folders] = [locks.map(({ file }) => file), skills.map(({ path }) => path)];
-      await watch.follow(files, folders, workspaces.handleOf(workspaceId).tools.closed);
+      // A long list may end after that of the workspace which the user has gone to.
+      if (lastListed === workspaceId) await watch.follow(files, folders, workspaces.handleOf(workspaceId).tools.closed);
       return { skills, failures };
     },
     async 'skills.offered'({ layer, source, ref, ...asked }) {

@@ -3,6 +3,7 @@ import { count } from '../../../shared/count.ts';
 import type { Hunk } from '../../../shared/diff.ts';
 import type { PlannedFile, PlanView } from '../../../shared/editing.ts';
 import { LOCK_NAME } from '../../../shared/vocabulary.ts';
+import { runInSlices, runToEnd } from '../../base/slices.ts';
 import { diffTexts, maskHunks } from '../../formats/diff.ts';
 import { maskLiteralSecrets } from '../../secrets/masking.ts';
 import { isEditedCredentialFile } from '../../tools/sensitive-files.ts';
@@ -77,8 +78,7 @@ function describe(change: Change, options: ViewOptions): PlannedFile {
   return { path, action, hunks: hunksOf(change, options) };
 }
 
-/** The view is a plan as the user is shown it. */
-export function viewOf(plan: Plan, options: ViewOptions = {}): PlanView {
+function* viewSteps(plan: Plan, options: ViewOptions): Generator<unknown, PlanView> {
   const { steps, workspace: _workspace, removedSecrets: _secrets, ...shown } = plan;
   const changes = changesIn(plan);
   const notes = [...plan.notes];
@@ -87,5 +87,13 @@ export function viewOf(plan: Plan, options: ViewOptions = {}): PlanView {
     notes.push(`There is too much to show, so the content of ${count(unshown, 'file')} is left out of the diff.`);
   if (bytesReplacedBy(steps) > KEPT_BYTES)
     notes.push('This replaces more than the journal keeps, so it can be undone only until the next change.');
-  return { ...shown, notes, files: changes.map((change) => describe(change, options)) };
+  const files: PlannedFile[] = [];
+  for (const change of changes) yield files.push(describe(change, options));
+  return { ...shown, notes, files };
 }
+
+/** The view is a plan as the user is shown it. */
+export const viewOf = (plan: Plan, options: ViewOptions = {}) => runToEnd(viewSteps(plan, options));
+
+/** Comparing and masking hundreds of files at once would stall the window. */
+export const viewInSlices = (plan: Plan, options: ViewOptions) => runInSlices(viewSteps(plan, options));
