@@ -7,7 +7,7 @@ const QUIET_MS = 200;
 
 /**
  * This follows the locks and the installed skills that the window last listed, since a resolution watches neither a lock
- * nor a skill's other files. What it misses is read again when the window gets the focus.
+ * nor a skill's other files. What it misses is read again when the window gets the focus, or a skill is selected.
  */
 export class SkillWatch {
   readonly #watches: FolderWatches;

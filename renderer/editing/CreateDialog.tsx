@@ -98,10 +98,10 @@ export default function CreateDialog({
   const layers = writableLayers(useSnapshot()?.summary?.roots ?? [], kind);
   const layer = layers.find((one) => one === chosenLayer) ?? layers[0];
   const [entry, fromGit] = [useEntryForm(workspaceId, kind, layer), useSkillFromGit(workspaceId, layer)];
-  const { title, fields, step, footer, submit } = chosen === kind ? entry : fromGit;
+  const { title, fields, step, isDirty, footer, submit } = chosen === kind ? entry : fromGit;
 
   return (
-    <FormDialog title={title} onClose={closePanel} onSubmit={submit} footer={footer}>
+    <FormDialog title={title} isDirty={isDirty} onClose={closePanel} onSubmit={submit} footer={footer}>
       {step ?? (
         <fieldset className="create-rows" disabled={fromGit.isFetching}>
           <Row label="Kind">

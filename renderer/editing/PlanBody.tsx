@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { useMemo } from 'react';
 import type { ApprovalRef } from '../../shared/approvals.ts';
 import type { PlanView } from '../../shared/editing.ts';
 import { describeGrowth, describeNotCarried } from '../../shared/sync-text.ts';
@@ -36,7 +37,7 @@ interface PlanBodyProps extends SkillChoices {
 export function PlanBody({ workspaceId, plan, unapproved, discarded, onDiscard, ...choices }: PlanBodyProps) {
   const { skills = [], effects, notes, variables, edited = [], conflicts = [], tokens = [], notCarried = [] } = plan;
   const loss = describeNotCarried(notCarried);
-  const bySkill = filesBySkill(plan);
+  const bySkill = useMemo(() => filesBySkill(plan), [plan]);
   const files = bySkill.get(undefined) ?? [];
   // Beside skills there are only their lock and their links.
   const open = firstOpen(skills.length > 0 ? [] : files);

@@ -1,7 +1,8 @@
 import { useEffect, useState } from 'react';
-import type { Edit, PlanView } from '../../shared/editing.ts';
+import type { PlanView } from '../../shared/editing.ts';
 import type { Reply } from '../../shared/ipc.ts';
 import type { SkillRequest } from '../../shared/skill-install.ts';
+import { onlyPins } from '../../shared/skill-text.ts';
 import { Button } from '../components/Button.tsx';
 import { Loading, Notice } from '../components/Feedback.tsx';
 import { FetchProgress } from '../components/FetchProgress.tsx';
@@ -9,7 +10,6 @@ import { FormDialog } from '../components/FormDialog.tsx';
 import { useShortPath } from '../state/app.ts';
 import { request } from '../state/bridge.ts';
 import type { Proposal } from '../state/plans.ts';
-import { useReply } from '../state/queries.ts';
 import { useSnapshot } from '../state/workspace.ts';
 import { countOf } from '../text/format.ts';
 import { announceApplied } from './AppliedToast.tsx';
@@ -25,18 +25,26 @@ const SKILL_VERBS: Record<SkillRequest['type'], string> = {
   remove: 'Remove',
 };
 
+/** The reply is null until this very promise has given it. */
+function useReplyOf(planning: Proposal['planning']): Reply<PlanView> | null {
+  const [answered, setAnswered] = useState<{ planning: Proposal['planning']; reply: Reply<PlanView> }>();
+  useEffect(() => {
+    let isLatest = true;
+    void planning.then((reply) => isLatest && setAnswered({ planning, reply }));
+    return () => {
+      isLatest = false;
+    };
+  }, [planning]);
+  return answered?.planning === planning ? answered.reply : null;
+}
+
 export default function PlanDialog({ workspaceId, planning, skills, settle }: Proposal) {
-  const [firstReply, setFirstReply] = useState<Reply<PlanView> | null>(null);
-  useEffect(() => void planning.then(setFirstReply), [planning]);
-  // An undo is planned again when the user decides about an edited file. Until then the old plan must not be applied.
-  const [undo, setUndo] = useState<Extract<Edit, { type: 'undo' }>>();
-  const laterReply = useReply('edit.plan', undo ? { workspaceId, edit: undo } : null, { isFrozen: true });
-  // So is an update, with each choice in a conflict.
-  const [choices, setChoices] = useState<SkillChoices['choices']>();
-  const update =
-    choices && skills?.request.type === 'update' ? { ...skills, request: { ...skills.request, choices } } : null;
-  const updateReply = useReply('skills.plan', update, { isFrozen: true });
-  const planned = undo ? laterReply : update ? updateReply : firstReply;
+  // The plan is made again when the user decides about an edited file or a conflict. Until then the old plan must not
+  // be applied.
+  const [replanning, setReplanning] = useState<Proposal['planning']>();
+  const planned = useReplyOf(replanning ?? planning);
+  const [discarded, setDiscarded] = useState<string[]>([]);
+  const [choices, setChoices] = useState<SkillChoices['choices']>({});
   // The last plan stays on the screen while the next one is made, and also if that one is refused.
   const [plan, setPlan] = useState<PlanView>();
   if (planned?.ok && planned.value !== plan) setPlan(planned.value);
@@ -48,19 +56,30 @@ export default function PlanDialog({ workspaceId, planning, skills, settle }: Pr
   const summary = useSnapshot()?.summary;
   const shorten = useShortPath();
 
-  function discardEditsIn(files: string[]) {
-    if (!plan?.undoes) return;
-    setUndo({ type: 'undo', journalId: plan.undoes, discardEditsIn: files });
+  function replan(next: Proposal['planning']) {
+    setReplanning(next);
     setApplyRefusal(undefined);
   }
 
-  function choose(more: SkillChoices['choices']) {
-    setChoices({ ...choices, ...more });
-    setApplyRefusal(undefined);
+  function discardEditsIn(files: string[]) {
+    if (!plan?.undoes) return;
+    setDiscarded(files);
+    replan(
+      request('edit.plan', { workspaceId, edit: { type: 'undo', journalId: plan.undoes, discardEditsIn: files } }),
+    );
+  }
+
+  /** The plan is made from the commits that were first fetched, and with every choice so far. */
+  function replanSkills(more?: SkillChoices['choices']) {
+    if (!skills) return;
+    const all = { ...choices, ...more };
+    setChoices(all);
+    const asked = skills.request.type === 'update' ? { ...skills.request, choices: all } : skills.request;
+    replan(request('skills.plan', { ...skills, request: asked }));
   }
 
   const conflicts = plan?.skills?.flatMap((skill) => skill.conflicts) ?? [];
-  const unsettled = conflicts.filter(({ id, choice }) => !choice && !choices?.[id]).length;
+  const unsettled = conflicts.filter(({ id, choice }) => !choice && !choices[id]).length;
   const approved = new Set(summary?.approvals.flatMap((item) => (item.state === 'approved' ? item.fingerprint : [])));
   const unapproved = plan?.needsApproval.filter(({ fingerprint }) => !approved.has(fingerprint)) ?? [];
   const isStale = refusal?.code === 'file_changed';
@@ -70,9 +89,11 @@ export default function PlanDialog({ workspaceId, planning, skills, settle }: Pr
   const isReady =
     plan && planned?.ok && unapproved.length + unsettled === 0 && (mayCreate || !plan.createsFolder) && !isApplying;
 
+  const verb = !skills ? 'Apply' : onlyPins(plan?.skills ?? []) ? 'Pin' : SKILL_VERBS[skills.request.type];
+
   function describeNextStep(): string {
     if (unsettled > 0) return `Choose what to keep in ${countOf(unsettled, 'conflict')}.`;
-    return update && !planned ? 'Merging…' : 'You can undo this from the history of changes.';
+    return replanning && !planned ? 'Planning again…' : 'You can undo this from the history of changes.';
   }
 
   async function apply() {
@@ -92,7 +113,14 @@ export default function PlanDialog({ workspaceId, planning, skills, settle }: Pr
       onSubmit={apply}
       footer={
         <>
-          {plan && refusal && <Notice severity="error">{refusal.message}</Notice>}
+          {plan && refusal && (
+            <Notice
+              severity="error"
+              actions={skills && isStale && <Button onClick={() => replanSkills()}>Preview again</Button>}
+            >
+              {refusal.message}
+            </Notice>
+          )}
           {plan?.createsFolder && canApply && (
             <label className="inline">
               <input type="checkbox" checked={mayCreate} onChange={(event) => setMayCreate(event.target.checked)} />
@@ -112,7 +140,7 @@ export default function PlanDialog({ workspaceId, planning, skills, settle }: Pr
             </Button>
             {canApply && (
               <Button type="submit" variant="primary" disabled={!isReady}>
-                {skills ? SKILL_VERBS[skills.request.type] : 'Apply'}
+                {verb}
               </Button>
             )}
           </div>
@@ -124,10 +152,10 @@ export default function PlanDialog({ workspaceId, planning, skills, settle }: Pr
           workspaceId={workspaceId}
           plan={plan}
           unapproved={unapproved}
-          discarded={undo?.discardEditsIn ?? []}
+          discarded={discarded}
           onDiscard={discardEditsIn}
-          choices={choices ?? {}}
-          onChoose={choose}
+          choices={choices}
+          onChoose={replanSkills}
         />
       )}
       {!plan && refusal && <Notice severity="error">{refusal.message}</Notice>}

@@ -5,6 +5,7 @@ import { capitalize } from '../../shared/count.ts';
 import type { Diagnostic } from '../../shared/diagnostics.ts';
 import type { PlannedFile, PlanView } from '../../shared/editing.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
+import { compareText } from '../../shared/order.ts';
 import { shownSeverity } from '../../shared/problem-groups.ts';
 import type { SkillConflictChoice } from '../../shared/skill-install.ts';
 import type { SkillConflict, SkillFindings, SkillReview } from '../../shared/skill-review.ts';
@@ -27,7 +28,8 @@ import { PagedList } from '../components/PagedList.tsx';
 import { RevealedText } from '../components/RevealedText.tsx';
 import { SideBySide } from '../components/SideBySide.tsx';
 import { PathLabel, SeverityIcon } from '../components/Tags.tsx';
-import { countOf } from '../text/format.ts';
+import { useShortPath } from '../state/app.ts';
+import { countOf, formatNumber } from '../text/format.ts';
 import { pathInside } from '../text/paths.ts';
 import { ConflictChoices } from './ConflictChoices.tsx';
 import { FileChange, firstOpen } from './FileChange.tsx';
@@ -187,10 +189,25 @@ function Files({ skill, files }: Pick<ReviewProps, 'skill' | 'files'>) {
   );
 }
 
+/** The folder also tells which layer is changed. */
+function Place({ skill }: { skill: SkillReview }) {
+  const { path, previousCommit } = skill;
+  const commit = skill.action === 'remove' ? previousCommit : skill.commit;
+  const shorten = useShortPath();
+  return (
+    <p>
+      <code>
+        <RevealedText text={shorten(path)} />
+      </code>
+      , from <RevealedText text={describeOrigin({ ...skill, commit })} />
+      {previousCommit && previousCommit !== commit && ` (was ${shortCommit(previousCommit)})`}.
+    </p>
+  );
+}
+
 function Review({ skill, files, ...choices }: ReviewProps) {
-  const { action, previousCommit, commit, notes, leftOut, conflicts, findings } = skill;
+  const { action, notes, leftOut, conflicts, findings } = skill;
   const { runs = [], cautions = [], diagnostics = [], gaps = [] } = findings ?? {};
-  const before = previousCommit && previousCommit !== commit && `, was ${shortCommit(previousCommit)}`;
   const sentences = (texts: string[]) =>
     texts.map((text) => (
       <p key={text}>
@@ -199,10 +216,7 @@ function Review({ skill, files, ...choices }: ReviewProps) {
     ));
   return (
     <div className="skill-review">
-      <p>
-        From <RevealedText text={describeOrigin(skill)} />
-        {before}.
-      </p>
+      <Place skill={skill} />
       {/* These come before all that a choice changes, so that no button moves under the pointer. */}
       <Conflicts conflicts={conflicts} {...choices} />
       {findings && action !== 'remove' && (
@@ -211,6 +225,7 @@ function Review({ skill, files, ...choices }: ReviewProps) {
           {!describeFindings(findings) && <p>{describeNothingFound([findings])}</p>}
         </>
       )}
+      {(action === 'pin' || action === 'remove') && files.length === 0 && <p>Only its entry in the lock changes.</p>}
       {action === 'refused' ? <Notice severity="error">{sentences(notes)}</Notice> : sentences(notes)}
       <Rows title="What a tool runs or obeys" rows={runs}>
         {(item) => <Run item={item} skill={skill} />}
@@ -253,7 +268,7 @@ function Summary({ skill, files, showsAction }: Pick<ReviewProps, 'skill' | 'fil
   const facts = [
     leftOut.length > 0 && `${leftOut.length} left out`,
     files.length > 0 && countOf(files.length, 'file'),
-    tokens && countOf(tokens.always, 'token'),
+    tokens && `${countOf(tokens.always, 'token')} a request`,
   ];
   return (
     <>
@@ -280,8 +295,12 @@ function describeAll(skills: readonly SkillReview[]): string {
   if (!first) return '';
   const [runs, cautions] = [all.flatMap((each) => each.runs), all.flatMap((each) => each.cautions)];
   const found = describeFindings({ ...first, runs, cautions, diagnostics: all.flatMap((each) => each.diagnostics) });
-  const tokens = all.reduce((sum, { tokens }) => sum + (tokens.after?.always ?? 0), 0);
-  const cost = all.every(({ tokens }) => tokens.after) ? `About ${countOf(tokens, 'token')} in every request. ` : '';
+  const sumOf = (side: 'before' | 'after') => all.reduce((sum, { tokens }) => sum + (tokens[side]?.always ?? 0), 0);
+  const [before, after] = [sumOf('before'), sumOf('after')];
+  const was = before > 0 && before !== after ? ` (was ${formatNumber(before)})` : '';
+  const cost = all.every(({ tokens }) => tokens.after)
+    ? `About ${countOf(after, 'token')}${was} in every request. `
+    : '';
   return `${cost}${found ? `Found: ${found}.` : describeNothingFound(all)}`;
 }
 
@@ -293,7 +312,7 @@ interface SkillReviewsProps extends SkillChoices {
 export function SkillReviews({ skills, files, ...choices }: SkillReviewsProps) {
   // What needs the user comes first, and then what has findings. A choice in a conflict moves nothing.
   const rankOf = (skill: SkillReview) => (needsUser(skill) ? 0 : isNotable(skill) ? 1 : 2);
-  const rows = skills.toSorted((a, b) => rankOf(a) - rankOf(b));
+  const rows = skills.toSorted((a, b) => rankOf(a) - rankOf(b) || compareText(a.name, b.name));
   // The dialog's title says what happens to all the skills, where that is the same.
   const isMixed = skills.length > 1 && skills.some((skill) => skill.action !== skills[0]?.action || needsUser(skill));
   return (

@@ -7,6 +7,8 @@ export interface CreateForm {
   fields: ReactNode;
   /** A later step takes the place of every row. */
   step?: ReactNode;
+  /** Escape must not throw away what the step holds. */
+  isDirty?: boolean;
   footer: ReactNode;
   submit: () => void;
 }

@@ -3,6 +3,7 @@ import { flushSync } from 'react-dom';
 import { create } from 'zustand';
 import type { WritableLayer } from '../../shared/editing.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
+import { compareText } from '../../shared/order.ts';
 import type { OfferedSkills } from '../../shared/skill-install.ts';
 import { describeOrigin } from '../../shared/skill-text.ts';
 import { Button } from '../components/Button.tsx';
@@ -56,7 +57,7 @@ export function useSkillFromGit(
   }
 
   async function preview(skills: OfferedSkills['skills']) {
-    const [first] = skills;
+    const [first] = skills.toSorted((a, b) => compareText(a.name, b.name));
     if (!layer || !held.current || !first) return;
     const overwrite = skills.some(({ state }) => state !== 'new');
     const adding = { type: 'add', layer, ...address, names: skills.map(({ name }) => name), overwrite } as const;
@@ -115,6 +116,7 @@ export function useSkillFromGit(
       isFetching: false,
       fields,
       step: <SkillChooser offered={offered} chosen={chosen} onChange={setChosen} />,
+      isDirty: skills.length > 0,
       submit: () => preview(skills),
       footer: (
         <>

@@ -1,6 +1,6 @@
 // Layers shows these parts for the skills that a lock names.
 import { CircleArrowUp, GitBranch, RefreshCw } from 'lucide-react';
-import { createContext, use } from 'react';
+import { createContext, use, useEffect } from 'react';
 import { capitalize } from '../../shared/count.ts';
 import type { Output, Reply } from '../../shared/ipc.ts';
 import type { InstalledSkill } from '../../shared/skill-install.ts';
@@ -16,12 +16,16 @@ import { Button } from '../components/Button.tsx';
 import { Notice } from '../components/Feedback.tsx';
 import { FetchProgress } from '../components/FetchProgress.tsx';
 import { RevealedText } from '../components/RevealedText.tsx';
+import { invalidateAfter } from '../state/invalidation.ts';
 import { proposeSkills } from '../state/skills.ts';
 import { countOf } from '../text/format.ts';
 import { folderOf } from '../text/paths.ts';
 import { formatTime } from '../text/time.ts';
 import { checkSkills, endCheck, listNames, namesOf, useSkillCheck } from './skill-checks.tsx';
 import './InstalledSkills.css';
+
+/** A skill that the selection only passes over is not read again. */
+const SELECTED_MS = 200;
 
 export const InstalledSkills = createContext<Reply<Output<'skills.list'>> | null>(null);
 
@@ -128,9 +132,11 @@ function UpdateState({ skill }: { skill: InstalledSkill }) {
   );
 }
 
-export function SkillOrigin({ paths }: OfFiles) {
-  const [skill] = useSkillsAt(paths);
-  if (!skill) return null;
+function Origin({ skill }: { skill: InstalledSkill }) {
+  useEffect(() => {
+    const timer = setTimeout(() => invalidateAfter('skill selected'), SELECTED_MS);
+    return () => clearTimeout(timer);
+  }, []);
   const { name, layer, commit, isManaged, state, reason, update } = skill;
   const [edits, { label, meaning }] = [describeEdits(skill), SKILL_STATES[state]];
   const propose = (type: 'update' | 'remove') => proposeSkills({ type, layer, names: [name] });
@@ -165,4 +171,10 @@ export function SkillOrigin({ paths }: OfFiles) {
       )}
     </section>
   );
+}
+
+/** Each skill has a card of its own, so that a removal does not leave the focus on the next skill's Remove. */
+export function SkillOrigin({ paths }: OfFiles) {
+  const [skill] = useSkillsAt(paths);
+  return skill && <Origin key={skill.path} skill={skill} />;
 }

@@ -72,3 +72,6 @@ export function endCheck(): void {
   useSkillCheck.setState(null, true);
   if (fetchId) void closeFetch(fetchId);
 }
+
+// In another workspace a check would pass for that one's, and keep its own from starting.
+useApp.subscribe((app, before) => app.activeId !== before.activeId && endCheck());

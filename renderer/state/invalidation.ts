@@ -4,7 +4,7 @@ import type { ChatEvent } from '../../shared/chat.ts';
 import type { EventName, RequestName } from '../../shared/ipc.ts';
 
 type StaleAfter<Change extends string> = Partial<Record<Change, readonly RequestName[]>>;
-type WindowChange = 'snapshot changed' | 'window focused' | 'plan closed';
+type WindowChange = 'snapshot changed' | 'window focused' | 'plan closed' | 'skill selected';
 type ChatChange = `chat.event:${ChatEvent['type']}`;
 
 const KNOWLEDGE = ['knowledge.search', 'knowledge.topics'] as const;
@@ -46,6 +46,8 @@ const AFTER_WINDOW_CHANGE: StaleAfter<WindowChange> = {
   ],
   // A plan that was not applied counts too, because it may have been refused over a file that had changed.
   'plan closed': ['plan.journal', 'plan.incomplete', 'skills.list', ...EDITOR, ...OTHER_TOOLS],
+  // Only the top of a skill's folder is watched.
+  'skill selected': ['skills.list'],
 };
 
 const AFTER_EVENT: StaleAfter<EventName> = {

@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { type AddressInfo, createServer, type Socket } from 'node:net';
 import type { Page } from '@playwright/test';
-import { skillSource, skillText } from '../support/skill-source.ts';
+import { realSkills, skillSource, skillText } from '../support/skill-source.ts';
 import type { World } from '../support/world.ts';
 import { expect, test } from './support/fixtures.ts';
 import { overflows } from './support/overflow.ts';
 import { applyPlan } from './support/plans.ts';
-import { axeViolations, button, region, rowOf, showView, viewAs } from './support/window.ts';
+import { axeViolations, button, region, rowOf, showView, switcher, viewAs } from './support/window.ts';
 
 const dialog = (page: Page) => page.getByRole('dialog').last();
 const sourceField = (page: Page) => page.getByRole('textbox', { name: 'Source' });
@@ -53,11 +53,13 @@ test('skills are chosen by keyboard, read, installed from the commit that was fe
   await page.keyboard.type('deploy');
   await page.keyboard.press('ArrowDown');
   await page.keyboard.press('Space');
+  await page.keyboard.press('Escape');
+  await expect(dialog(page)).toContainText('1 of 201 skills chosen');
   await expectSound(page);
   await page.keyboard.press('ControlOrMeta+Enter');
 
   const review = region(page, 'Skills');
-  await expect(review).toContainText(`acme/skills at ${source.first.slice(0, 7)}`);
+  await expect(review).toContainText(`.agents/skills/deploy, from acme/skills at ${source.first.slice(0, 7)}.`);
   for (const text of [/\d+ tokens in every request/, 'git status', 'setup.sh:2', /Left out\s*outside/, 'Executable'])
     await expect(review).toContainText(text);
   await review.locator('summary', { hasText: 'SKILL.md' }).click();
@@ -86,6 +88,7 @@ test('an update keeps an edit, and waits until its conflicts are settled', async
   const source = skillSource(world, {
     'skills/a/SKILL.md': skillText('a', steps('One.', 'Six.')),
     'skills/b/SKILL.md': skillText('b'),
+    'skills/b/deep/er/notes.md': 'Theirs.\n',
   });
   await world.run(['skills', 'add', source.url, '--write']);
   const { page } = await launch({ workspace: world.ws });
@@ -99,6 +102,10 @@ test('an update keeps an edit, and waits until its conflicts are settled', async
   world.write({ 'ws/.agents/skills/a/SKILL.md': skillText('a', steps('My one.', 'My six.')) });
   await button(origin, 'Check for updates').click();
   await expect(origin).toContainText('Up to date');
+  world.write({ 'ws/.agents/skills/b/deep/er/notes.md': 'Mine.\n' });
+  await rowOf(page, 'b').click();
+  await expect(origin).toContainText('deep/er/notes.md changed');
+  await rowOf(page, 'a').click();
 
   const second = source.commit({ 'skills/a/SKILL.md': skillText('a', steps('Their one.', 'Their six.')) });
   await button(page, 'Check skills for updates').click();
@@ -110,6 +117,7 @@ test('an update keeps an edit, and waits until its conflicts are settled', async
   await button(origin, 'Update…').click();
   const conflicts = page.getByRole('group', { name: 'Conflict in SKILL.md' });
   await expect(conflicts.first().getByRole('row', { name: 'My one. Their one.' })).toBeVisible();
+  await expect(conflicts.first().getByRole('strong')).toHaveText(['My', 'Their']);
   source.commit({ 'skills/a/SKILL.md': skillText('a', 'Later.') });
   await button(conflicts.first(), 'Keep mine').press('Space');
   await expect(dialog(page)).toContainText('Choose what to keep in 1 conflict.');
@@ -120,27 +128,48 @@ test('an update keeps an edit, and waits until its conflicts are settled', async
   await expect(dialog(page).getByRole('insertion')).toHaveText('Their six.');
   await expect(button(conflicts.last(), 'Take the source’s')).toBeFocused();
   await expectSound(page);
+  // An edit behind the preview stops the write. The next preview has the same commit and choices.
+  const renamed = (text: string) => text.replace('Use this', 'Use mine');
+  world.write({ 'ws/.agents/skills/a/SKILL.md': renamed(world.read('ws/.agents/skills/a/SKILL.md')) });
+  await button(dialog(page), 'Update').click();
+  await button(dialog(page), 'Preview again').click();
   await confirm(page, 'Update');
-  expect(world.read('ws/.agents/skills/a/SKILL.md')).toBe(skillText('a', steps('My one.', 'Their six.')));
+  expect(world.read('ws/.agents/skills/a/SKILL.md')).toBe(renamed(skillText('a', steps('My one.', 'Their six.'))));
   expect([world.read('ws/.agents/skills/a/notes.md'), lockOf(world).a.commit]).toEqual(['Mine.\n', second]);
   await expect(page.getByRole('img', { name: 'Update available' })).toHaveCount(0);
 
   await button(origin, 'Remove…').click();
   await confirm(page, 'Remove');
   expect([world.exists('ws/.agents/skills/a'), Object.keys(lockOf(world))]).toEqual([false, ['b']]);
+  await expect(origin).toContainText('deep/er/notes.md');
+  await expect(page.getByRole('treegrid').or(page.getByRole('grid'))).toBeFocused();
 
   fs.rmSync(world.path('ws/.agents/skills/b'), { recursive: true });
   await expect(page.getByText('Missing: b.')).toBeVisible();
   await button(page, 'Restore…').click();
+  await expect(dialog(page)).toContainText('Restore the skill "b"');
   await confirm(page, 'Restore');
   expect(world.read('ws/.agents/skills/b/SKILL.md')).toBe(skillText('b'));
   await expect(button(page, 'Restore…')).toBeHidden();
+
+  await realSkills(world, ['add', source.url, '--skill', 'b', '--agent', 'codex', '--yes']);
+  await expect(origin).not.toContainText(source.first.slice(0, 7));
+  await button(origin, 'Check for updates').click();
+  await button(origin, 'Pin…').click();
+  await expect(dialog(page)).toContainText(/Pin the skill "b".*Only its entry in the lock changes/);
+  await confirm(page, 'Pin');
+  expect(lockOf(world).b.commit).toBe(source.git('rev-parse', 'HEAD'));
+
+  fs.rmSync(world.path('ws/.agents/skills/b'), { recursive: true });
+  await button(page, 'Remove from the lock…').click();
+  await confirm(page, 'Remove');
+  expect(lockOf(world)).toEqual({});
 
   world.write({ 'ws/skills-lock.json': '{"version": 1, "skills": {' });
   await expect(page.getByText(/Skills from git cannot be listed.*skills-lock\.json/)).toBeVisible();
 });
 
-test('a fetch ends on Cancel, on a reload and on quitting, and a failure keeps what was typed', async ({
+test('a fetch ends on Cancel, Escape, a reload, a switch of workspace and quitting, and a failure keeps what was typed', async ({
   world,
   launch,
 }) => {
@@ -156,13 +185,14 @@ test('a fetch ends on Cancel, on a reload and on quitting, and a failure keeps w
     await button(page, 'Create…').click();
     await dialog(page).getByLabel('Kind').selectOption('Skill from git');
   }
+  const hasEnded = () => expect.poll(() => [fetched(world), sockets.filter(({ closed }) => !closed)]).toEqual([[], []]);
   async function endsOn(end: () => Promise<unknown>) {
     await sourceField(page).fill(url);
     await Promise.all([once(silent, 'connection'), button(page, 'Fetch').click()]);
     await expect.poll(() => fetched(world)).toHaveLength(1);
     await expect(button(page, 'Cancel')).toBeFocused();
     await end();
-    await expect.poll(() => [fetched(world), sockets.filter(({ closed }) => !closed)]).toEqual([[], []]);
+    await hasEnded();
   }
 
   try {
@@ -181,7 +211,18 @@ test('a fetch ends on Cancel, on a reload and on quitting, and a failure keeps w
     await endsOn(() => page.keyboard.press('Space'));
     await expect(sourceField(page)).toBeFocused();
     await expect(sourceField(page)).toHaveValue(url);
+    await endsOn(() => page.keyboard.press('Escape'));
+    await open();
     await endsOn(() => page.reload());
+
+    const skills = { slow: { source: url, sourceType: 'git', computedHash: '' } };
+    world.write({ 'ws/skills-lock.json': { json: { version: 1, skills } } });
+    await showView(page, 'Layers');
+    await Promise.all([once(silent, 'connection'), button(page, 'Check skills for updates').click()]);
+    await switcher(page).click();
+    await page.getByRole('menu').getByText('Global').click();
+    await hasEnded();
+    fs.rmSync(world.path('ws/skills-lock.json'));
     await open();
     await endsOn(close);
     expect(fs.readdirSync(world.ws)).toEqual([]);
