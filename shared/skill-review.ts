@@ -58,6 +58,10 @@ export const skillReviewSchema = z.object({
   previousCommit: z.string().nullable(),
   /** The sentences say why a skill stays as it is, which local edits stay, and where a skill has moved. */
   notes: z.array(z.string()),
+  /** The skill stays as it is, but would not if the same request had `overwrite`. */
+  canOverwrite: z.boolean().optional(),
+  /** An update would bring the version that the user asked to add. It must name `ref`, unless that is null. */
+  canUpdate: z.object({ ref: z.string().nullable() }).optional(),
   /** These files of the source are not installed. Each path is inside the skill. */
   leftOut: z.array(z.object({ path: z.string(), reason: z.string() })),
   conflicts: z.array(skillConflictSchema),

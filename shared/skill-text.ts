@@ -78,11 +78,11 @@ export function describeSkillTokens({ before, after }: SkillFindings['tokens']):
   return `${always}, and ${withCommas(after.onDemand)}${was('onDemand')} when it is used`;
 }
 
-/** The result reads like "2 things that run and 1 problem". It is empty where nothing was found. */
+/** The result reads like "2 cautions and 1 problem". It is empty where nothing was found. */
 export function describeFindings({ runs, cautions, diagnostics }: SkillFindings): string {
   const problems = diagnostics.filter(({ severity }) => severity !== 'info').length;
   const parts = [
-    [runs.length, 'thing that a tool runs or obeys', 'things that a tool runs or obeys'],
+    [runs.length, 'item that tools can run or obey', 'items that tools can run or obey'],
     [cautions.length, 'caution'],
     [problems, 'problem'],
     [diagnostics.length - problems, 'note'],

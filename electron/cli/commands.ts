@@ -145,6 +145,7 @@ add(
 )
   .option('--list', 'list the changes in the journal instead')
   .option('--dry-run', 'only show the diff')
+  .option('--verbose', 'print the diff, however long it is')
   .option('--overwrite <file>', 'also restore this file, and discard its later edits; may be repeated', collect)
   .option('--dismiss', 'leave a change that was cut short as it is, and stop pointing it out')
   .option('--create', 'allow it to recreate a .agents folder');
@@ -219,9 +220,10 @@ const changesSkills = (command: Command) =>
     .option('--write', 'write the changes; without it they are only shown')
     .option('--verbose', 'print every text and list every file');
 const commitOption = () =>
-  new Option('--commit <commit>', 'take this commit, which the preview named, and go on following the ref').argParser(
-    parseCommit,
-  );
+  new Option(
+    '--commit <commit>',
+    'take this commit, such as the one that you read, and go on following the ref',
+  ).argParser(parseCommit);
 const managingSkills = 'install and update skills from git; alone, list them';
 const skills = add(program, 'skills', managingSkills, async () => (await loadSkills()).list).option(
   '--global',

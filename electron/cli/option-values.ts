@@ -23,11 +23,8 @@ export function parseBudget(written: string): number {
   throw new InvalidArgumentError('Give a number of tokens, such as 8000 or 8k.');
 }
 
-/** Git can fetch a commit only by its whole ID. */
 export function parseCommit(written: string): string {
   const text = written.trim().toLowerCase();
-  if (/^([\da-f]{40}|[\da-f]{64})$/.test(text)) return text;
-  throw new InvalidArgumentError(
-    "Give the commit's whole ID, as the preview prints it. A branch or tag goes in --ref.",
-  );
+  if (/^[\da-f]{7,64}$/.test(text)) return text;
+  throw new InvalidArgumentError("Give at least 7 characters of the commit's ID. A branch or tag goes in --ref.");
 }

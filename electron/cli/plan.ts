@@ -1,5 +1,7 @@
+import path from 'node:path';
 import { count } from '../../shared/count.ts';
 import type { PlannedFile, PlanView } from '../../shared/editing.ts';
+import { compareText } from '../../shared/order.ts';
 import { OTHER_TOOL_NAMES } from '../../shared/other-tools.ts';
 import { describeGrowth, describeNotCarried, describeTokens } from '../../shared/sync-text.ts';
 import { loadConfig } from '../config/load.ts';
@@ -17,11 +19,15 @@ export interface PlanOptions extends CommonOptions {
   create?: boolean;
   /** The text of a file that goes is not printed, since it has only moved. */
   hidesRemovedTexts?: boolean;
+  /** The files are only named, and many in one folder are counted. */
+  isBrief?: boolean;
   /** Each line names a command that deals with something that the plan leaves undone. */
   nextSteps?: string[];
   /** The figures come after the notes, as suits a change whose purpose is to save tokens. */
   endsWithTokens?: boolean;
 }
+
+const MOST_NAMES = 4;
 
 const END_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGBREAK'] as const;
 
@@ -74,18 +80,50 @@ export function describeFile({ action, path, oldName, target, hunks }: PlannedFi
   return hunks.length === 0 ? [heading] : [heading, ...hunks.flatMap(describeHunk), ''];
 }
 
+/** A skill's files that come or go with its `SKILL.md` have one line, and so have many like changes in one folder. */
+export function nameFiles(files: PlannedFile[], placeOf: (file: string) => string, namesAll = false): string[] {
+  const keyOf = (action: string, folder: string) => `${action} ${folder}`;
+  const skills = new Set(
+    files.flatMap(({ action, path: file }) =>
+      action !== 'change' && path.basename(file) === 'SKILL.md' ? keyOf(action, path.dirname(file)) : [],
+    ),
+  );
+  const skillOf = (action: string, at: string): string | undefined =>
+    path.dirname(at) === at
+      ? undefined
+      : (skillOf(action, path.dirname(at)) ?? (skills.has(keyOf(action, at)) ? at : undefined));
+  const placed = files
+    .toSorted((a, b) => compareText(a.path, b.path))
+    .map((file) => {
+      const skill = skillOf(file.action, file.path);
+      return { file, isSkill: skill !== undefined, folder: skill ?? path.dirname(file.path) };
+    });
+  return [...Map.groupBy(placed, ({ file, folder }) => keyOf(file.action, folder)).values()].flatMap((own) => {
+    const [first] = own;
+    if (first && own.length > (first.isSkill ? 1 : MOST_NAMES) && !namesAll) {
+      const noun = first.file.action.endsWith('link') ? 'link' : 'file';
+      return `${first.file.action} ${count(own.length, noun)} in ${placeOf(first.folder)}`;
+    }
+    return own.map(
+      ({ file: { action, path, target } }) => `${action} ${placeOf(path)}${target ? ` -> ${oneLine(target)}` : ''}`,
+    );
+  });
+}
+
 function describePlan(
   { files, effects, notes, variables, tokens = [], conflicts = [] }: PlanView,
   userHome: string,
-  { nextSteps = [], endsWithTokens }: PlanOptions,
+  { nextSteps = [], endsWithTokens, isBrief }: PlanOptions,
 ): string[] {
   const figures = section('Tokens in every request, estimated', [
     ...tokens.map(describeTokens),
     ...describeGrowth(tokens),
   ]);
   return [
-    ...files.flatMap((file) => describeFile(file, userHome)),
-    ...(files.at(-1)?.hunks.length === 0 ? [''] : []),
+    ...(isBrief
+      ? nameFiles(files, (file) => shortPath(file, userHome))
+      : files.flatMap((file) => describeFile(file, userHome))),
+    ...(isBrief || files.at(-1)?.hunks.length === 0 ? [''] : []),
     ...conflicts.flatMap(({ tool, path, hunks }) => [
       paint('bold', `conflict in ${shortPath(path, userHome)}: - is in .agents, + is in ${OTHER_TOOL_NAMES[tool]}`),
       ...hunks.flatMap(describeHunk),

@@ -23,6 +23,9 @@ const COUNTED_UPDATES = {
   deleted: 'deleted at the source',
 };
 
+const countedState = (state: InstalledSkill['state']) =>
+  state === 'unknown' ? 'possibly edited' : SKILL_STATES[state].label;
+
 const table = (headings: string[], rows: string[][]) => [...tableLines(headings, rows).map(revealInvisible), ''];
 
 function stateOf(skill: InstalledSkill): string {
@@ -68,7 +71,7 @@ export function describeInstalled(skills: InstalledSkill[], options: SkillOption
     !hasChecked && managed.length > 0 && `To look for updates: ${commandFor(options, 'outdated')}`,
   ];
   const labels = skills.map(({ state, update }) =>
-    hasChecked ? (update ? COUNTED_UPDATES[update.state] : 'left alone') : SKILL_STATES[state].label,
+    hasChecked ? (update ? COUNTED_UPDATES[update.state] : 'left alone') : countedState(state),
   );
   return [
     ...table(['SKILL', 'FROM', ...(showsUpdates ? ['UPDATE'] : []), 'STATE'], rows),

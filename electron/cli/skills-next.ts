@@ -37,13 +37,18 @@ const namesOf = (skills: readonly SkillReview[]) => skills.map(({ name }) => nam
 
 /** The notes serve the window too, so they name no command. These are the commands that they call for. */
 function stepsForNotes(request: SkillRequest, skills: readonly SkillReview[], options: SkillOptions): string[] {
-  const noting = (phrase: string) => namesOf(skills.filter(({ notes }) => notes.some((note) => note.includes(phrase))));
-  const [kept, older] = [noting('choose to overwrite'), noting('Update it')];
-  const ref = 'ref' in request ? request.ref : undefined;
-  const update = wordsOf({ type: 'update', layer: request.layer, names: older, ref });
+  const older = Map.groupBy(
+    skills.filter(({ canUpdate }) => canUpdate),
+    ({ canUpdate }) => canUpdate?.ref ?? undefined,
+  );
+  const commit = 'commit' in request ? request.commit : undefined;
+  const updates = [...older].map(([ref, own]) =>
+    wordsOf({ type: 'update', layer: request.layer, names: namesOf(own), ref, commit }),
+  );
+  const kept = namesOf(skills.filter(({ canOverwrite }) => canOverwrite));
   const overwrite = [...wordsOf({ ...request, names: kept }), '--overwrite'];
   return [
-    ...(older.length > 0 ? [`To update: ${commandFor(options, ...update)}`] : []),
+    ...updates.map((words) => `To update: ${commandFor(options, ...words)}`),
     ...(kept.length > 0 ? [`To overwrite: ${commandFor(options, ...overwrite)}`] : []),
   ];
 }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { capitalize, count, listSome, withCommas } from '../../shared/count.ts';
 import type { PlannedFile, PlanView } from '../../shared/editing.ts';
 import { revealInvisible } from '../../shared/invisible.ts';
+import { TOOL_NAMES } from '../../shared/loading.ts';
 import { compareText } from '../../shared/order.ts';
 import type { SkillFindings, SkillReview } from '../../shared/skill-review.ts';
 import {
@@ -20,7 +21,7 @@ import { userHomeOf } from '../fs/paths.ts';
 import { cautionLines, describeItems } from './audit-report.ts';
 import { formatProblems } from './diagnostics.ts';
 import { describeHunk } from './hunks.ts';
-import { describeFile, section } from './plan.ts';
+import { describeFile, nameFiles, section } from './plan.ts';
 import type { SkillOptions } from './skills-next.ts';
 import { oneLine, paint, shortPath, tableLines } from './terminal.ts';
 
@@ -128,16 +129,20 @@ function rowOf({ name, action, findings, leftOut }: SkillReview): string[] {
 }
 
 function compactLines(skills: SkillReview[]): string[] {
-  const tokens = skills.flatMap(({ findings }) => findings?.tokens.after?.always ?? []);
+  const tokens = skills.flatMap(({ findings }) => findings?.tokens.after ?? []);
   const tables = [...Map.groupBy(skills, describeOrigin)].flatMap(([origin, own]) => {
-    const figures = own.some(({ findings }) => findings) ? ['FILES', 'ALWAYS', 'WHEN USED', 'FOUND'] : [];
+    const figures = own.some(({ findings }) => findings) ? ['FILES', 'TOKENS', 'ON DEMAND', 'FOUND'] : [];
     return titled(
       `From ${safe(origin)}, in ${placeOf(path.dirname(own[0]?.path ?? ''))}`,
       tableLines(['SKILL', 'CHANGE', ...figures], own.map(rowOf)).map((line) => `  ${line}`),
     );
   });
-  const total = `These skills put ${withCommas(sum(tokens))} tokens into every request (ALWAYS), and more when one is used.`;
-  return [...tables, ...(tokens.length > 0 ? [total, ''] : [])];
+  const totals = [...Map.groupBy(tokens, ({ tool }) => tool)].map(([tool, own], _, { length }) => {
+    const which = length === 1 && own.length > 1 ? 'These skills' : `${own.length} of these skills`;
+    const total = withCommas(sum(own.map(({ always }) => always)));
+    return `${which} ${own.length === 1 ? 'puts' : 'put'} about ${total} tokens into every request of ${TOOL_NAMES[tool]}, and more on demand.`;
+  });
+  return [...tables, ...(totals.length > 0 ? [...totals, ''] : [])];
 }
 
 /** A sentence that several skills share is said once. */
@@ -202,17 +207,6 @@ function conflictLines({ path: folder, conflicts }: SkillReview): string[] {
   ]);
 }
 
-/** These are the lock, whose diff tells a reader nothing, and the links for other tools. */
-function otherFileLines(files: PlannedFile[], { verbose }: SkillOptions): string[] {
-  const groups = Map.groupBy(files, (file) => `${file.action} ${path.dirname(file.path)}`);
-  return [...groups.values()].flatMap((own) => {
-    const [first] = own;
-    if (first && own.length > MOST_NAMES && !verbose)
-      return `${first.action} ${own.length} in ${placeOf(path.dirname(first.path))}`;
-    return own.map(({ action, path, target }) => `${action} ${placeOf(path)}${target ? ` -> ${target}` : ''}`);
-  });
-}
-
 export function describeSkillPlan(view: PlanView, nextSteps: string[], options: SkillOptions): string[] {
   const { files, skills: all = [] } = view;
   const ownerOf = ownerFinder(all);
@@ -226,6 +220,7 @@ export function describeSkillPlan(view: PlanView, nextSteps: string[], options: 
         .filter(({ change, isText }) => change === 'added' && isText)
     : [];
   const unprinted = options.write ? 0 : hidden.length + texts.length - printed.length;
+  // These are the lock, whose diff tells a reader nothing, and the links for other tools.
   const others = files.filter((file) => !ownerOf(file));
   return [
     ...printed.flatMap((file) => describeFile(file, userHome)),
@@ -234,7 +229,7 @@ export function describeSkillPlan(view: PlanView, nextSteps: string[], options: 
       : compactLines(skills)),
     ...findingLines(skills, options),
     ...skills.flatMap(conflictLines),
-    ...section('Other files', otherFileLines(others, options)),
+    ...section('Other files', nameFiles(others, placeOf, options.verbose)),
     ...section('Notes', [
       ...byName(all, ({ notes }) => notes, options),
       ...view.notes,

@@ -2,11 +2,14 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DotdeckError } from '../../shared/errors.ts';
 import type { InstalledSkill, SkillConflictChoice, SkillRequest } from '../../shared/skill-install.ts';
 import { hasFailed } from '../../shared/skill-text.ts';
+import { quote } from '../base/diagnostics.ts';
 import { ConfigError } from '../config/config.ts';
 import { realFolder } from '../config/find-workspace.ts';
+import { createSkillContext, lockedSkills } from '../skill-install/context.ts';
 import { checkForUpdates, listInstalled, offeredSkills, planSkills, type SkillInput } from '../skill-install/index.ts';
 import { Sources } from '../skill-install/source/index.ts';
 import { Store } from '../store/store.ts';
+import { ifReadable } from '../tools/read/files.ts';
 import { interruptibly } from './interrupt.ts';
 import { applyUnlessDry, editing, resolveToChange } from './plan.ts';
 import { describeInstalled, describeOffered } from './skills-list.ts';
@@ -69,10 +72,24 @@ export async function list(options: SkillOptions): Promise<number> {
   return 0;
 }
 
+/** A name that is only in the other lock was most likely given with the wrong layer. */
+function assertRightLayer(input: SkillInput, options: SkillOptions, names: readonly string[] = []): void {
+  const has = (global: boolean, name: string) =>
+    ifReadable(() => lockedSkills(createSkillContext(input, scopeFrom({ global })), [name])) !== undefined;
+  const isGlobal = options.global === true;
+  const name = names.find((each) => !has(isGlobal, each) && has(!isGlobal, each));
+  if (name === undefined) return;
+  // A lock that cannot be read has its own error.
+  createSkillContext(input, scopeFrom(options));
+  const [whose, advice] = isGlobal ? ["this workspace's", 'Leave out'] : ['one of your own', 'Add'];
+  throw new DotdeckError('not_found', `The skill ${quote(name)} is ${whose}. ${advice} --global.`);
+}
+
 const someOf = (names: string[]) => (names.length > 0 ? names : undefined);
 
 export async function outdated(options: SkillOptions, ...names: string[]): Promise<number> {
   const input = await inputFor(options);
+  assertRightLayer(input, options, names);
   const skills = await withSources(input, (sources) =>
     checkForUpdates(input, scopeFrom(options), someOf(names), sources),
   );
@@ -82,6 +99,7 @@ export async function outdated(options: SkillOptions, ...names: string[]): Promi
 
 async function change(options: SkillOptions, request: SkillRequest): Promise<number> {
   const input = await inputFor(options);
+  if (request.type !== 'add') assertRightLayer(input, options, request.names);
   const plan = await withSources(input, (sources) => planSkills(input, request, sources));
   const view = await editing.propose(plan, undefined, { hidesNewTexts: !options.json && hidesNewTexts(plan, options) });
   const { skills = [] } = view;
@@ -94,7 +112,9 @@ async function change(options: SkillOptions, request: SkillRequest): Promise<num
 }
 
 export async function add(options: ChangeOptions, source: string): Promise<number> {
-  const { skill: names, ref, commit, overwrite } = options;
+  const { skill, ref, commit, overwrite } = options;
+  // Instructions for the `skills` command ask for all in this way.
+  const names = skill?.includes('*') ? undefined : skill;
   const layer = scopeFrom(options);
   if (!options.list) return change(options, { type: 'add', layer, source, names, ref, commit, overwrite });
   const input = await inputFor(options);

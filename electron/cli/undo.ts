@@ -11,6 +11,9 @@ import { toLoadOptions } from './common-options.ts';
 import { baselineFor, editing, type PlanOptions, showAndApply } from './plan.ts';
 import { localTime, note, oneLine, print, printJson, printTable, shortPath } from './terminal.ts';
 
+/** Longer diffs would push what the undo does off the screen. */
+const MOST_DIFF_LINES = 200;
+
 /** The change to undo may be the very one that broke the configuration. */
 function baselineEvenIfBroken(options: PlanOptions): Promise<Baseline> {
   return baselineFor(options).catch((error) => {
@@ -37,6 +40,7 @@ interface UndoOptions extends PlanOptions {
   list?: boolean;
   overwrite?: string[];
   dismiss?: boolean;
+  verbose?: boolean;
 }
 
 async function dismiss({ json }: UndoOptions, id?: string): Promise<number> {
@@ -62,7 +66,10 @@ export async function undo(options: UndoOptions, id?: string): Promise<number> {
     options.overwrite?.map((name) => PlanBuilder.locationOf(expandPath(name, process.cwd(), userHome))) ?? [];
   const plan = await editing.planUndo(baseline, id, overwritten);
   if (!options.json) print(`${oneLine(plan.title)}\n`);
-  await showAndApply(plan, options);
+  const { length } = plan.files.flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines));
+  const isBrief = !options.verbose && !options.json && length > MOST_DIFF_LINES;
+  const brief = 'The diff is long, so it is printed only with --verbose.';
+  await showAndApply(isBrief ? { ...plan, notes: [...plan.notes, brief] } : plan, { ...options, isBrief });
   for (const file of plan.edited?.filter((each) => !overwritten.includes(each)) ?? []) {
     const shown = shortPath(file, userHome);
     note(

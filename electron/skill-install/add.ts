@@ -20,6 +20,7 @@ type Add = Extract<SkillRequest, { type: 'add' }>;
 const MAX_NAMES = 12;
 
 const refused = (note: string): Outcome => ({ action: 'refused', notes: [note] });
+const nameTaken = (note: string): Outcome => ({ ...refused(note), canOverwrite: true });
 
 const addressIn = ({ input: { cwd, env, resolution } }: SkillContext, { source, ref }: Pick<Add, 'source' | 'ref'>) =>
   parseSource(source, { ref, cwd, env: { ...env, HOME: resolution.config.userHome } });
@@ -75,10 +76,13 @@ function addAgain(context: SkillContext, skill: Examined, { address, fetched }: 
   const hasSameRef = entry.ref === address.ref;
   if (skill.whyUnmanaged) return { ...refused(skill.whyUnmanaged), ...asLocked };
   if (!isLockedVersion(entry, fetched)) {
-    const note = hasSameRef
-      ? 'It is installed, and its source has another version. Update it to get that and keep your edits.'
-      : 'It is installed from another ref. Update it to this one, which keeps your edits, or choose to overwrite it.';
-    return { action: hasSameRef ? 'none' : 'refused', notes: [note], ...asLocked };
+    if (hasSameRef) {
+      const note = 'It is installed, and its source has another version. Update it to get that and keep your edits.';
+      return { action: 'none', notes: [note], canUpdate: { ref: null }, ...asLocked };
+    }
+    const note =
+      'It is installed from another ref. Update it to this one, which keeps your edits, or choose to overwrite it.';
+    return { ...nameTaken(note), canUpdate: { ref: address.ref ?? 'HEAD' }, ...asLocked };
   }
   if (skill.state === 'behind') {
     putSkill(context, { name, path, address, fetched }, fetched.files);
@@ -104,14 +108,16 @@ function addOne(context: SkillContext, version: SkillVersion, overwrite: boolean
 
   if (!overwrite) {
     if (installed && !isOwn)
-      return refused(
+      return nameTaken(
         `Its name is taken by a skill from ${shownSource(installed.entry.source)}. Remove that, or choose to overwrite it.`,
       );
     if (installed && installed.state !== 'missing') return { previousCommit, ...addAgain(context, installed, version) };
     if (holder) {
       const files = holder === folderOf(context, folderName) && ifReadable(() => readSkillFiles(context, holder));
       if (!files || installedHashOf(files) !== installedHashOf(fetched.files))
-        return refused(`Its name is taken by ${holder}, which no lock names. Rename that, or choose to overwrite it.`);
+        return nameTaken(
+          `Its name is taken by ${holder}, which no lock names. Rename that, or choose to overwrite it.`,
+        );
       version.path = holder;
       putSkill(context, version, null);
       return { action: 'pin', notes: ['Its folder holds these very files already.'] };

@@ -51,7 +51,11 @@ function whyLeft({ state, whyUnmanaged, isForeign, reason }: Examined, overwrite
   if (state === 'unchanged') return { action: 'none' };
   if (overwrite || state === 'missing' || state === 'behind') return undefined;
   const cause = reason ?? 'It differs from the version in the lock.';
-  return { action: 'none', notes: [`${cause} It stays as it is, unless you choose to overwrite it.`] };
+  return {
+    action: 'none',
+    notes: [`${cause} It stays as it is, unless you choose to overwrite it.`],
+    canOverwrite: true,
+  };
 }
 
 export async function planInstall(

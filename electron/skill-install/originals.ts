@@ -1,9 +1,7 @@
 // A skill's files, as they were installed, are kept in one private file. It is only a cache.
-import { hash } from 'node:crypto';
-import path from 'node:path';
 import * as z from 'zod';
 import { bytesOf, readState } from '../editing/plan/file-state.ts';
-import { PlanBuilder } from '../editing/plan/plan-builder.ts';
+import { originalFileOf } from '../editing/skill-originals.ts';
 import { type LockEntry, sourceHashOf } from '../tools/skills-lock.ts';
 import type { SkillContext } from './context.ts';
 import { installedHashOf } from './hashes.ts';
@@ -33,10 +31,8 @@ export function originalOf({ files, computedHash, treeId }: FetchedSkill, entry?
   return { files, installedHash: installedHashOf(files), sourceHashes };
 }
 
-function fileFor({ input }: SkillContext, folder: string): string {
-  const key = hash('sha256', PlanBuilder.locationOf(folder)).slice(0, 32);
-  return path.join(input.resolution.config.home, 'skill-originals', key);
-}
+const fileFor = ({ input, layer }: SkillContext, folder: string) =>
+  originalFileOf(input.resolution.config, layer, folder);
 
 /** The result is the version that this machine last installed there, which need not be the one that the lock names. */
 export function readOriginal(context: SkillContext, folder: string): Original | null {

@@ -1,7 +1,8 @@
 import { Journal } from '../editing/plan/journal.ts';
+import { moveOriginals } from '../editing/skill-originals.ts';
 import { relinkExports } from './local-records.ts';
 
-/** The journal and the export records name a workspace by its path, and so must follow when it is re-linked or forgotten. */
+/** The journal, the export records and skills' originals name a workspace by its path, and so must follow it. */
 export function fileHistoryIn(home: string) {
   const journal = new Journal(home);
   return {
@@ -9,7 +10,11 @@ export function fileHistoryIn(home: string) {
     relink(from: string, to: string): void {
       journal.relink(from, to);
       relinkExports(home, from, to);
+      moveOriginals(home, from, to);
     },
-    forget: (workspace: string) => journal.forget(workspace),
+    forget(workspace: string): void {
+      journal.forget(workspace);
+      moveOriginals(home, workspace, null);
+    },
   };
 }

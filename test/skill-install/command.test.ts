@@ -138,6 +138,14 @@ test('a second add changes nothing, and names the command that does', async () =
   expect([again.code, lastLine(again)]).toEqual([1, '1 skill unchanged and 1 refused. Nothing was written.']);
   expect(commandAfter(again, 'To update')).toEqual(['skills', 'update', 'pdf']);
   expect(commandAfter(again, 'To overwrite')).toEqual(['skills', 'add', source.url, '--skill', 'csv', '--overwrite']);
+
+  source.git('tag', 'v2');
+  const [tagged, global] = await Promise.all([
+    world.run(['skills', 'add', `${source.url}#v2`, '--skill', 'pdf']),
+    world.run(['skills', 'remove', 'pdf', '--global']),
+  ]);
+  expect(commandAfter(tagged, 'To update')).toEqual(['skills', 'update', 'pdf', '--ref', 'v2']);
+  expect(global).toMatchObject({ code: 1, stderr: expect.stringContaining('Leave out --global.') });
 });
 
 test('many skills get a line each and all that runs, --verbose prints every text, and none drives the terminal', async () => {
@@ -145,6 +153,7 @@ test('many skills get a line each and all that runs, --verbose prints every text
   const names = Array.from({ length: 30 }, (_, index) => `s${index}`);
   const source = skillSource(world, {
     ...Object.fromEntries(names.map((name) => [`skills/${name}/SKILL.md`, skillText(name, `Run !\`echo ${name}\`.`)])),
+    'skills/s8/docs/more.md': 'More.\n',
     'skills/odd/SKILL.md': markdown(
       'name: odd\ndescription: "\\e[2J\\u202e"',
       'A \u001b]0;title\u0007 !`echo \u001b[2J`',
@@ -153,11 +162,16 @@ test('many skills get a line each and all that runs, --verbose prints every text
   });
   const add = (...more: string[]) => world.run(['skills', 'add', source.url, ...more]);
   const [short, long, listed] = await Promise.all([add(), add('--verbose'), add('--list')]);
+  await add('--skill', '*', '--write');
+  const undone = await world.run(['undo']);
 
   for (const name of names) expect(short.stdout).toMatch(new RegExp(`\n {2}${name} +new .*\\| echo ${name}\n`, 's'));
   expect(short.stdout).not.toContain('+Run');
   expect(short.stdout).toContain('--skill NAME');
   expect(long.stdout.match(/^\+Run/gm)).toHaveLength(30);
+  expect(undone.stdout).toContain('delete .agents/skills/s7/SKILL.md\n');
+  expect(undone.stdout).toContain('delete 2 files in .agents/skills/s8\n');
+  expect(undone.stdout).not.toMatch(/-Run|computedHash/);
   expect(listed.stdout).toMatch(/s7 +Use this for s7\./);
   for (const { stdout, code } of [short, long, listed]) {
     expect(code).toBe(0);

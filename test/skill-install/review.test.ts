@@ -76,6 +76,26 @@ test('an ordinary skill has its files and its cost, and nothing else, and nothin
 });
 
 test.each([
+  [
+    'takes the room of one that was there',
+    'Deploys. '.repeat(100),
+    'the description of "other", which you have already',
+  ],
+  ['gets no room itself', 'Deploys. '.repeat(160), 'the description of this skill'],
+])("a skill that %s in a tool's list says so", async (_, description, loss) => {
+  const env = { SLASH_COMMAND_TOOL_CHAR_BUDGET: '1476' };
+  const world = scratchWorld({
+    'ws/.claude/settings.json': { json: { env, disableBundledSkills: true } },
+    'ws/.claude/skills/other/SKILL.md': markdown(`name: other\ndescription: ${'Mine. '.repeat(100)}`, 'Text.'),
+  });
+  const contents = { 'SKILL.md': markdown(`name: deploy\ndescription: ${description}`, 'Text.') };
+  const { diagnostics } = await review(world, contents, { links: true });
+  expect(diagnostics.filter(({ code }) => code === 'skill_undescribed')).toMatchObject([
+    { message: expect.stringContaining(loss), tools: ['claude-code'] },
+  ]);
+});
+
+test.each([
   ['a workspace', 'ws', []],
   ['the global layer', 'home', ['--global']],
 ])('in %s, the preview equals what check, audit and context find afterwards', async (_, base, flags) => {

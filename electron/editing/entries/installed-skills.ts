@@ -7,10 +7,15 @@ import type { ResolvedEntry } from '../../protocol/entry.ts';
 import { CLAUDE_SKILLS } from '../../tools/compatible-paths.ts';
 import { ifReadable } from '../../tools/read/files.ts';
 import { type LockedSkill, lockPlaceOf, pinOf } from '../../tools/skills-lock.ts';
+import { bytesOf, readState } from '../plan/file-state.ts';
 import { SkillLock } from '../skill-lock.ts';
+import { originalFileOf } from '../skill-originals.ts';
 import type { EntryEditor } from './entry-editor.ts';
 
 const folderNameOf = ({ source }: ResolvedEntry) => path.basename(path.dirname(source.path));
+
+const originalOf = ({ resolution }: EntryEditor, { source }: ResolvedEntry, layer: WritableLayer) =>
+  originalFileOf(resolution.config, layer, path.dirname(source.path));
 
 function lockOf({ builder, resolution, lookUp }: EntryEditor, layer: WritableLayer): SkillLock {
   const place = lockPlaceOf(resolution.config, layer, lookUp);
@@ -50,6 +55,7 @@ function forgetIn(editor: EntryEditor, layer: WritableLayer, entries: readonly R
     if (isForeign) notes.push(`${lock.place.file} still names ${quote(name)}, since another program wrote that entry.`);
     else lock.set(name, null);
   lock.save();
+  for (const entry of skills) editor.builder.writePrivate(originalOf(editor, entry, layer), null);
   return named.filter(({ isForeign }) => !isForeign);
 }
 
@@ -75,11 +81,19 @@ export function noteOverride(editor: EntryEditor, entry: ResolvedEntry): void {
     editor.builder.notes.push('The copy is in no lock, so an update reaches only the global skill.');
 }
 
-/** The skill's entry goes with it, so that it is still updated. */
+/** The skill's entry and its original go with it, so that it is still updated. */
 export function moveLockEntry(editor: EntryEditor, entry: ResolvedEntry): void {
   const [moved] = forgetIn(editor, 'workspace', [entry]);
   if (!moved || moved.whyUnmanaged) return;
   const [from, to] = [lockOf(editor, 'workspace'), lockOf(editor, 'global')];
   to.set(moved.name, pinOf(from.place, moved.entry));
   to.save();
+  const { config } = editor.resolution;
+  const original = ifReadable(() => readState(originalOf(editor, entry, 'workspace')));
+  const root = editor.resolution.scan.roots.find(({ layer }) => layer === 'global');
+  if (root && original?.type === 'file')
+    editor.builder.writePrivate(
+      originalFileOf(config, 'global', path.join(root.path, 'skills', moved.folderName)),
+      bytesOf(original),
+    );
 }

@@ -10,6 +10,7 @@ import { findToolProblems } from '../../inspection/problems.ts';
 import { describeHiddenText } from '../../protocol/checks/hidden-text.ts';
 import { maskDiagnostic } from '../../protocol/manifest.ts';
 import { sortDiagnostics } from '../../protocol/merge.ts';
+import { ofCrowding } from './crowding.ts';
 import type { Side } from './sides.ts';
 
 /** The diagnostics are listed by their skill's path. */
@@ -57,10 +58,14 @@ function ofOtherTexts({ skills, files, layer }: Side): Promise<Diagnostic[]> {
 }
 
 export async function checkOf(side: Side, inspection: Inspection): Promise<SkillsCheck> {
+  const crowding = await ofCrowding(side, inspection);
+  const isSaid = ({ code, source }: Diagnostic) =>
+    crowding.some((each) => each.code === code && each.source.path === source.path);
   const all = sortDiagnostics([
     ...side.resolution.diagnostics,
     ...ofShadows(side),
-    ...(await ofTools(side, inspection)),
+    ...(await ofTools(side, inspection)).filter((each) => !isSaid(each)),
+    ...crowding,
     ...(await ofContent(side, inspection)),
     ...(await ofOtherTexts(side)),
   ]);

@@ -66,7 +66,7 @@ export class Sources {
   /** The result is the commit that the user has named, or else the latest. Either way, the address keeps its ref. */
   async wanted(address: Address, commit: string | undefined): Promise<Snapshot> {
     const latest = await this.latest(address);
-    const snapshot = commit === undefined ? latest : await this.at(latest.address, commit);
+    const snapshot = commit === undefined ? latest : await this.#named(latest, commit);
     if (!snapshot) throw new DotdeckError('not_found', shownSource(`${address.source} has no commit ${commit}.`));
     return snapshot;
   }
@@ -92,6 +92,19 @@ export class Sources {
     this.#closing.abort();
     await Promise.allSettled(this.#running);
     await this.#context.scratch.remove();
+  }
+
+  /** Git fetches only by a whole ID, so a short one is looked for in the ref's recent history. */
+  #named(latest: Snapshot, commit: string): Promise<Snapshot | null> {
+    const { address } = latest;
+    if (isCommitId(commit) || !/^[\da-f]{7,}$/.test(commit)) return this.at(address, commit);
+    return this.#once([address, 'short', commit], async () => {
+      if (latest.commit?.startsWith(commit)) return latest;
+      const history = await this.#originOf(address).history(address);
+      const found = await history?.repository.commitOf(commit);
+      // Git prefers a branch of that name.
+      return history && found?.id.startsWith(commit) ? snapshotAt(address, { ...history, commit: found }) : null;
+    });
   }
 
   #originOf(address: Address): Origin {

@@ -66,6 +66,8 @@ export interface LoadedEntry extends Omit<ToolEntry, 'layer' | 'realPath' | 'fix
 export interface Sending {
   /** The tool's list has this line for the entry. An empty one means that it has none. */
   line?: string;
+  /** The tool's list is full, and has no room for the entry, or for its description. */
+  isCrowdedOut?: boolean;
   /** The line shortens a path, which this line of another list spells out. */
   folderLine?: string;
   /** The tool sends this text, and not the file's. */

@@ -168,3 +168,13 @@ test('a skill that is switched off leaves no switch or record behind', async () 
   expect(world.read('ws/.agents/dotdeck.lock')).not.toContain('pdf');
   expect((await sync.adopt()).files).toEqual([]);
 });
+
+test('a commit may be named by the start of its ID, but no branch passes for one', async () => {
+  const { source, skills, lock } = worldWithSource();
+  const later = source.commit({ 'skills/pdf/SKILL.md': skillText('pdf', 'Later.') });
+  source.git('branch', 'abcdef0');
+  await skills.add(source.url, { names: ['pdf'], commit: source.first.slice(0, 7) });
+  await skills.add(source.url, { names: ['notes'], commit: later.slice(0, 7) });
+  expect(lock().skills).toMatchObject({ pdf: { commit: source.first }, notes: { commit: later } });
+  await expect(skills.add('../source', { commit: 'abcdef0' })).rejects.toEqual(errorWithCode('not_found'));
+});

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { loadConfig } from '../../../electron/config/load.ts';
+import { fileHistoryIn } from '../../../electron/sync/file-history.ts';
 import { folderNameOf, lockPlaceOf } from '../../../electron/tools/skills-lock.ts';
 import { editorOn, snapshotOf } from '../../editing/support.ts';
 import { errorWithCode } from '../../support/errors.ts';
@@ -110,18 +111,35 @@ test('Move, Override and Delete leave both locks true', async () => {
   const before = snapshotOf(world.ws);
   await act('moveToGlobal', 'workspace');
   expect(await states()).toEqual([{}, { pdf: 'unchanged' }]);
+  world.write({ 'home/.agents/skills/pdf/mine.md': 'Mine.' });
+  expect((await global.list())[0]?.edits).toEqual([{ path: 'mine.md', change: 'added' }]);
   world.remove('home/.agents/skills');
   expect((await global.install()).outcomes).toEqual({ pdf: 'restore' });
   await act('override', 'global');
   expect(await states()).toEqual([{}, { pdf: 'unchanged' }]);
   await act('delete', 'global');
   expect(await states()).toEqual([{}, {}]);
+  expect(fs.readdirSync(world.path('app/skill-originals'))).toEqual([]);
   for (let steps = 0; steps < 4; steps++) local.undo();
   expect(snapshotOf(world.ws)).toEqual(before);
 
   world.write({ [LOCK]: '{' });
   await act('delete', 'workspace');
   expect([world.exists(PDF), world.read(LOCK)]).toEqual([false, '{']);
+});
+
+test("a workspace's originals follow a re-link, and are erased with its history", async () => {
+  const { world, source, skills } = worldWithSource();
+  await skills.add(source.url, { names: ['pdf'] });
+  await skillsIn(world, 'global').add(source.url, { names: ['notes'] });
+  world.write({ [`${PDF}/mine.md`]: 'Mine.' });
+  const [history, moved] = [fileHistoryIn(world.app), world.path('moved')];
+  fs.renameSync(world.ws, moved);
+  history.relink(world.ws, moved);
+  const [listed] = JSON.parse((await world.run(['skills', '--json'], { cwd: 'moved' })).stdout);
+  expect(listed.edits).toEqual([{ path: 'mine.md', change: 'added' }]);
+  history.forget(moved);
+  expect(fs.readdirSync(world.path('app/skill-originals'))).toHaveLength(1);
 });
 
 test("the user's folder of skills may be a link, and the plan says if Dotdeck does not read it", async () => {

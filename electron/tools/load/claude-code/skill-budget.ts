@@ -65,6 +65,7 @@ export function fitToBudget(context: Context, listed: readonly Listed[]): void {
     const size = ': '.length + Math.min(text.length, most);
     if (size > room) {
       entry.reason = `Claude Code lists it by name alone, since its list of skills has room for ${limit}.`;
+      entry.sending = { ...entry.sending, isCrowdedOut: true };
       return true;
     }
     room -= size;

@@ -133,6 +133,7 @@ export function fitToBudget(listed: Listed[], roots: SkillRoot[], isInstalled: b
   const dropped = left.flatMap(({ entry }) => entry ?? []);
   for (const entry of dropped) {
     entry.state = 'on-demand';
+    entry.sending = { ...entry.sending, isCrowdedOut: true };
     entry.reason = `${limit} and is full, so the model is not shown this one. You can still call it as $${entry.id}.`;
   }
   if (dropped[0]) {
