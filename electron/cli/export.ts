@@ -72,6 +72,8 @@ async function check(options: ExportOptions): Promise<number> {
   for (const [reason, { length }] of Map.groupBy(waiting, ({ waitsFor = '' }) => waitsFor))
     print(`${count(length, 'item')} not loaded yet. ${oneLine(reason)}`);
   print(conclusionOf(result, options.global ? ' --global' : ''));
+  if (result.findings.some((each) => each.kind === 'skill' && isDrift(each)))
+    (await import('./skills-missing.ts')).noteMissingSkills(input.resolution, scopeFrom(options), options);
   return Number(!result.inSync);
 }
 

@@ -119,6 +119,8 @@ test('with an empty home, install restores the pinned bytes and refuses a mismat
   Object.assign(skills.csv, { computedHash: '0'.repeat(64), installedHash: '0'.repeat(64) });
 
   const other = scratchWorld({ 'ws/skills-lock.json': { json: { version: 1, skills } } });
+  other.write({ 'ws/.claude/skills/pdf': { link: '../../.agents/skills/pdf' } });
+  expect((await other.run(['check'])).stderr).toContain('csv and pdf. Restore them first: dotdeck skills install');
   const restored = await other.run(['skills', 'install', '--write']);
   expect(restored.code).toBe(1);
   expect(lastLine(restored)).toMatch(/^1 skill restored and 1 refused\./);
