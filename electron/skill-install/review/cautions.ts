@@ -57,15 +57,15 @@ const isWorthAWord = (page: string, { type, message }: Caution) =>
 function cautionsIn(name: string, { bytes, isExecutable }: SkillFile, inCode: (code: Code) => Caution[]): Caution[] {
   if (bytes.length > MAX_FILE_BYTES || bytes.includes(0)) return [];
   const text = toPlainText(bytes.toString());
-  if (!PAGE.test(name)) {
-    const language = languageOf(name, text, isExecutable && path.extname(name) === '');
-    return language ? inCode({ language, text }) : [];
-  }
+  const language = languageOf(name, text, isExecutable && path.extname(name) === '');
+  if (language && language !== 'other' && !PAGE.test(name)) return inCode({ language, text });
   const lines = text.split('\n');
+  const pieces = language ? [{ language, text, line: 1 }] : [];
   return [
-    ...codeInPage(lines).flatMap((piece) =>
+    ...[...pieces, ...(PAGE.test(name) ? codeInPage(lines) : [])].flatMap((piece) =>
       inCode(piece).map((caution) => ({ ...caution, line: piece.line + (caution.line ?? 1) - 1 })),
     ),
+    // A recipe, a package's script or a file of data can be run too.
     ...lines.flatMap((line, index) => downloadsQuotedIn(line).map((caution) => ({ ...caution, line: index + 1 }))),
   ].filter((caution) => isWorthAWord(name, caution));
 }
