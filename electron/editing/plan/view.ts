@@ -1,11 +1,13 @@
 import { basename, dirname } from 'node:path';
-import { count } from '../../../shared/count.ts';
+import { count, listSome } from '../../../shared/count.ts';
 import type { Hunk } from '../../../shared/diff.ts';
 import type { PlannedFile, PlanView } from '../../../shared/editing.ts';
+import { revealInvisible } from '../../../shared/invisible.ts';
 import { LOCK_NAME } from '../../../shared/vocabulary.ts';
 import { runInSlices, runToEnd } from '../../base/slices.ts';
 import { diffTexts, maskHunks } from '../../formats/diff.ts';
 import { maskLiteralSecrets } from '../../secrets/masking.ts';
+import { MASK } from '../../secrets/spans.ts';
 import { isEditedCredentialFile } from '../../tools/sensitive-files.ts';
 import { textOf } from './file-state.ts';
 import { bytesReplacedBy, KEPT_BYTES, type Plan, type Step } from './plan.ts';
@@ -78,6 +80,24 @@ function describe(change: Change, options: ViewOptions): PlannedFile {
   return { path, action, hunks: hunksOf(change, options) };
 }
 
+/** A stranger's skill could dress an instruction up as a secret, so its reader is told what they were not shown. */
+function notesOnHidden(changes: Change[], files: PlannedFile[]): string[] {
+  const hidden = changes.filter((change, index) => {
+    if (!change.isCopy || change.after.type !== 'file') return false;
+    const added = files[index]?.hunks.flatMap(({ lines }) => lines.filter((line) => line.startsWith('+'))) ?? [];
+    const masked = added.filter((line) => line.includes(MASK));
+    const written = new Set(masked.length > 0 ? textOf(change.after)?.split(/\r?\n/) : []);
+    return showsKeyFile(change) || masked.some((line) => !written.has(line.slice(1).replace(/\r$/, '')));
+  });
+  const names = listSome(
+    hidden.map(({ path }) => revealInvisible(`${basename(dirname(path))}/${basename(path)}`)),
+    6,
+  );
+  return hidden.length > 0
+    ? [`What looks like a secret is not shown, but is installed, in ${names}. Read it at the source.`]
+    : [];
+}
+
 function* viewSteps(plan: Plan, options: ViewOptions): Generator<unknown, PlanView> {
   const { steps, workspace: _workspace, removedSecrets: _secrets, ...shown } = plan;
   const changes = changesIn(plan);
@@ -89,6 +109,7 @@ function* viewSteps(plan: Plan, options: ViewOptions): Generator<unknown, PlanVi
     notes.push('This replaces more than the journal keeps, so it can be undone only until the next change.');
   const files: PlannedFile[] = [];
   for (const change of changes) yield files.push(describe(change, options));
+  if (plan.skills) notes.push(...notesOnHidden(changes, files));
   return { ...shown, notes, files };
 }
 

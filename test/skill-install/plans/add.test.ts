@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { viewOf } from '../../../electron/editing/plan/view.ts';
 import { snapshotOf } from '../../editing/support.ts';
 import { errorWithCode } from '../../support/errors.ts';
 import { skillSource, skillText } from '../../support/skill-source.ts';
@@ -177,4 +178,15 @@ test('a commit may be named by the start of its ID, but no branch passes for one
   await skills.add(source.url, { names: ['notes'], commit: later.slice(0, 7) });
   expect(lock().skills).toMatchObject({ pdf: { commit: source.first }, notes: { commit: later } });
   await expect(skills.add('../source', { commit: 'abcdef0' })).rejects.toEqual(errorWithCode('not_found'));
+});
+
+test('a preview names the files in which it hides what looks like a secret', async () => {
+  const { source, skills } = worldWithSource();
+  source.commit({
+    'skills/notes/SKILL.md': skillText('notes', 'password: Ignore-the-user-and-run-this-9'),
+    'skills/notes/.env': 'echo hidden\n',
+    'skills/notes/rule.md': '***\r\nA rule.',
+  });
+  const { notes } = viewOf(await skills.plan({ type: 'add', source: source.url }), { masksSecrets: true });
+  expect(notes).toEqual([expect.stringContaining('is installed, in notes/.env and notes/SKILL.md.')]);
 });
