@@ -5,6 +5,7 @@ import { hasFailed } from '../../shared/skill-text.ts';
 import { quote } from '../base/diagnostics.ts';
 import { ConfigError } from '../config/config.ts';
 import { realFolder } from '../config/find-workspace.ts';
+import { childVariables } from '../network/child-variables.ts';
 import { createSkillContext, lockedSkills } from '../skill-install/context.ts';
 import { checkForUpdates, listInstalled, offeredSkills, planSkills, type SkillInput } from '../skill-install/index.ts';
 import { Sources } from '../skill-install/source/index.ts';
@@ -37,11 +38,12 @@ async function inputFor(options: SkillOptions): Promise<SkillInput> {
 
 /** All that is fetched is gone when this returns. After Ctrl-C it throws, however far the work had come. */
 function withSources<Result>(input: SkillInput, work: (sources: Sources) => Promise<Result>): Promise<Result> {
-  return interruptibly((signal) => {
+  return interruptibly(async (signal) => {
+    const forNetwork = await childVariables((name) => process.env[name] || undefined, undefined, {});
     const store = new Store(input.resolution.config.home);
     const sources = new Sources({
       store,
-      env: process.env,
+      env: { ...process.env, ...forNetwork },
       signal,
       onProgress: ({ text, percent }) => showProgress(percent === null ? text : `${text} ${percent}%`),
     });

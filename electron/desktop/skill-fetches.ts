@@ -44,7 +44,7 @@ export class SkillFetches {
     const [{ Sources }] = await Promise.all([import('../skill-install/source/index.ts'), environment.ready]);
     return new Sources({
       store,
-      env: { ...environment.ofShell(), PATH: environment.get('PATH') },
+      env: { ...environment.ofShell(), ...(await environment.network.variables()), PATH: environment.get('PATH') },
       onProgress: (progress) => this.#send('skills.progress', { fetchId, ...progress }),
     });
   }
