@@ -13,6 +13,7 @@ import { installedHashOf } from './hashes.ts';
 import { type Examined, examine, isLockedVersion } from './installed.ts';
 import { putSkill, type SkillVersion } from './put.ts';
 import { describeLoss } from './remove.ts';
+import { shownOrigin } from './source/address.ts';
 import { type Address, addressOf, type FetchedSkill, parseSource, type Sources, shownSource } from './source/index.ts';
 
 type Add = Extract<SkillRequest, { type: 'add' }>;
@@ -109,7 +110,7 @@ function addOne(context: SkillContext, version: SkillVersion, overwrite: boolean
   if (!overwrite) {
     if (installed && !isOwn)
       return nameTaken(
-        `Its name is taken by a skill from ${shownSource(installed.entry.source)}. Remove that, or choose to overwrite it.`,
+        `Its name is taken by a skill from ${shownOrigin(installed.entry)}. Remove that, or choose to overwrite it.`,
       );
     if (installed && installed.state !== 'missing') return { previousCommit, ...addAgain(context, installed, version) };
     if (holder) {
@@ -125,7 +126,7 @@ function addOne(context: SkillContext, version: SkillVersion, overwrite: boolean
   }
   for (const rival of rivals) context.lock.set(rival.name, null);
   putSkill(context, version, fetched.files);
-  const replaced = installed && !isOwn ? [`It replaces the skill from ${shownSource(installed.entry.source)}.`] : [];
+  const replaced = installed && !isOwn ? [`It replaces the skill from ${shownOrigin(installed.entry)}.`] : [];
   const ofHolder = !holder
     ? []
     : holder === version.path
@@ -155,7 +156,7 @@ async function fetchChosen(context: SkillContext, request: Add, sources: Sources
     throw new DotdeckError('not_found', [lack, ...has, ...notes.slice(0, MAX_NAMES)].join(' '));
   }
   const fetched = await snapshot.read(skills.map(({ folder }) => folder));
-  context.builder.notes.push(...notes);
+  context.builder.notes.push(...notes, ...(await sources.doubtsAbout(address, snapshot.commit)));
   return { address, fetched };
 }
 

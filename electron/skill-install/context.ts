@@ -12,7 +12,7 @@ import type { SyncInput } from '../sync/index.ts';
 import { toolScopeOf, toolsIn } from '../tools/registry.ts';
 import { folderNameOf, type LockedSkill, lockPlaceOf } from '../tools/skills-lock.ts';
 import type { SkillFiles } from './skill-files.ts';
-import { shownSource } from './source/address.ts';
+import { shownOrigin } from './source/address.ts';
 
 /** A local source is named from `cwd`. */
 export type SkillInput = SyncInput & { cwd: string };
@@ -81,7 +81,7 @@ export function addReview(
   const review: SkillReview = {
     name,
     path,
-    source: entry.source,
+    source: shownOrigin(entry),
     ref: entry.ref ?? null,
     commit,
     previousCommit: commit,
@@ -91,7 +91,6 @@ export function addReview(
     findings: null,
     ...fields,
   };
-  review.source = shownSource(review.source);
   reviews.push(review);
   return review;
 }

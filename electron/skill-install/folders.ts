@@ -14,11 +14,14 @@ import type { SkillFile, SkillFiles } from './skill-files.ts';
 /** A clone's lock must not reach the project's other folders by way of a link. The user's own links are followed. */
 export function assertConfined({ input, layer, folder, toolFolders }: SkillContext): void {
   if (layer === 'global') return;
-  const allowed = [path.dirname(folder), ...input.resolution.config.protocol.trustedRoots].map(PlanBuilder.targetOf);
-  if (!isInsideAny(PlanBuilder.targetOf(folder), [...allowed, ...toolFolders]))
+  const real = PlanBuilder.targetOf(folder);
+  // `.agents` may be a link too, even to the project's root, so it is not enough to lie inside it.
+  const isOwn = path.basename(real) === 'skills' && isInsideAny(real, [PlanBuilder.targetOf(path.dirname(folder))]);
+  const trusted = input.resolution.config.protocol.trustedRoots.map(PlanBuilder.targetOf);
+  if (!isOwn && !isInsideAny(real, [...trusted, ...toolFolders]))
     throw new DotdeckError(
       'path_escape',
-      `${folder} leads out of ${path.dirname(folder)}, so it is not written. If you trust that place, add it to trusted_roots.`,
+      `${folder} leads to ${real}, so it is not written. If you trust that place, add it to trusted_roots.`,
     );
 }
 

@@ -7,6 +7,7 @@ import { addReview, lockedSkills, type Outcome, type SkillContext } from './cont
 import { writeSkillFiles } from './folders.ts';
 import { type Examined, examine, isLockedVersion } from './installed.ts';
 import { originalOf, saveOriginal } from './originals.ts';
+import { noteProvenance } from './provenance.ts';
 import { describeLoss } from './remove.ts';
 import { addressOf, type FetchedSkill, folderOfSkill, type Snapshot, type Sources } from './source/index.ts';
 import { SOURCE_LIMITS, sizeCounter } from './source/limits.ts';
@@ -79,6 +80,7 @@ export async function planInstall(
     const { fetched, notes } = await tryToFetch(skill);
     if (!fetched) return { action: 'refused', notes };
     const { commit, leftOut, files } = fetched;
+    await noteProvenance(context, skill, { address: addressOf(skill.entry, context.lockFolder), fetched }, sources);
     writeSkillFiles(context, skill.path, files);
     saveOriginal(context, skill.path, originalOf(fetched, skill.entry));
     return { action: 'restore', commit, previousCommit: null, leftOut, notes: [...notes, ...describeLoss(skill)] };

@@ -7,7 +7,7 @@ import { assertConfined, folderOf, readSkillFiles } from './folders.ts';
 import { editsBetween, installedHashOf, treeIdOf, withUnixEndings } from './hashes.ts';
 import { readOriginal } from './originals.ts';
 import type { SkillFiles } from './skill-files.ts';
-import { shownSource } from './source/address.ts';
+import { shownOrigin } from './source/address.ts';
 import { otherHashes } from './source/hash.ts';
 import type { FetchedSkill } from './source/index.ts';
 
@@ -85,7 +85,7 @@ export function describeInstalled(
     name,
     layer,
     path,
-    source: shownSource(entry.source),
+    source: shownOrigin(entry),
     sourceType: entry.sourceType,
     ref: entry.ref ?? null,
     commit: entry.commit ?? null,

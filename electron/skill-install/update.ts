@@ -10,6 +10,7 @@ import type { Examined } from './installed.ts';
 import { mergeSkill } from './merge.ts';
 import { originalOf, saveOriginal } from './originals.ts';
 import { type Found, findLatest, reasonFor } from './outdated.ts';
+import { noteProvenance } from './provenance.ts';
 import { putSkill, type SkillVersion } from './put.ts';
 import type { SkillFiles } from './skill-files.ts';
 import { isCommitId } from './source/address.ts';
@@ -101,6 +102,7 @@ export async function planUpdate(context: SkillContext, request: Update, sources
     } catch (error) {
       return { action: 'refused', notes: [reasonFor(error)] };
     }
+    await noteProvenance(context, skill, version, sources);
     if (writes) writeSkillFiles(context, skill.path, files);
     if (keepsEntry) saveOriginal(context, skill.path, originalOf(fetched, entry));
     else putSkill(context, version, null);

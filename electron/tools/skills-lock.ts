@@ -120,6 +120,8 @@ export function parseSkillsLock(place: LockPlace, saved: string | null): LockedS
   });
 }
 
+const urlOnGitHub = (source: string) => `https://github.com/${source}.git`;
+
 function entryOf({ layer, file }: LockPlace, pin: Pin, earlier: unknown): object {
   const { sourceType, url, ref, computedHash, installedHash } = pin;
   const skillPath = sourceType === 'local' ? undefined : pin.skillPath;
@@ -138,7 +140,9 @@ function entryOf({ layer, file }: LockPlace, pin: Pin, earlier: unknown): object
     const isBare = !path.isAbsolute(relative) && relative.split(path.sep)[0] !== '..';
     source = relative === '' ? '.' : `${isBare ? './' : ''}${withSlashes(relative)}`;
   }
-  const sourceUrl = sourceType === 'git' || sourceType === 'gitlab' ? url : undefined;
+  // Without its URL, an entry would be fetched from another place next time.
+  const isImplied = sourceType === 'local' || (sourceType === 'github' && url === urlOnGitHub(source));
+  const sourceUrl = isImplied ? undefined : url;
   const kept = old.source === source ? omit(old, Object.keys(entrySchema.shape)) : {};
   return { source, sourceUrl, ref, sourceType, skillPath, computedHash, ...kept, ...own };
 }
@@ -147,7 +151,7 @@ function entryOf({ layer, file }: LockPlace, pin: Pin, earlier: unknown): object
 export function pinOf({ file }: LockPlace, entry: LockEntry): Pin {
   const isLocal = entry.sourceType === 'local';
   const source = isLocal ? path.resolve(path.dirname(file), entry.source) : entry.source;
-  const url = entry.sourceUrl ?? (entry.sourceType === 'github' ? `https://github.com/${source}.git` : source);
+  const url = entry.sourceUrl ?? (entry.sourceType === 'github' ? urlOnGitHub(source) : source);
   return { ...entry, source, url, computedHash: sourceHashOf(entry) ?? '' };
 }
 

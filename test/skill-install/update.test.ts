@@ -250,7 +250,10 @@ describe('a skill that the skills command installed', () => {
     edit('M b c d e');
     publish('a b T d e');
     const commit = source.commit({ [SKILL]: text('a b T d U'), 'skills/pdf/metadata.json': '{"v":2}' });
-    expect(await update()).toMatchObject({ outcomes: { pdf: 'update' }, said: 'Your edits stay: SKILL.md changed.' });
+    expect(await update()).toMatchObject({
+      outcomes: { pdf: 'update' },
+      said: expect.stringMatching(/^Your edits stay: SKILL.md changed.$/m),
+    });
     expect([body(), entry().commit]).toEqual(['M b T d U', commit]);
     expect(await realSkills(world, ['list', ...options])).toContain('pdf');
   });

@@ -22,6 +22,8 @@ export interface Address {
 
 type Place = Omit<Address, 'source'>;
 
+/** Some of the patterns below take long over a very long text. */
+const MAX_LENGTH = 4096;
 const LOCAL = /^(?:[.~]$|\.\.$|(?:\.\.?|~)?[/\\]|[a-z]:[/\\])/i;
 const WINDOWS_ROOT = /^(?:[a-z]:[/\\]|\\\\)/i;
 const SHORTHAND = /^(\w[\w.-]*)\/([\w.-]+)(?:\/([^:]*?))??(?:@([^/:]+))?$/;
@@ -45,6 +47,15 @@ export function shownSource(text: string): string {
 }
 
 const refuse = (message: string) => new DotdeckError('bad_arguments', message);
+
+function checkedLength(text: string): string {
+  if (text.length > MAX_LENGTH) throw refuse('A source has at most 4,096 characters.');
+  return text;
+}
+
+/** The text is one address, so a password is found even where it holds a space or a slash. */
+const shownAddress = (text: string) =>
+  shownSource(text.slice(0, MAX_LENGTH).replace(LOGIN, (all, login) => (login.includes(':') ? `://${MASK}@` : all)));
 
 function decoded(text: string): string {
   try {
@@ -74,7 +85,7 @@ export const folderOfSkill = (skillPath: string) => folderInSource(skillPath.rep
 function checkedUrl(url: string): string {
   if ((GIT_URL.test(url) || SCP_LIKE.test(url)) && !/\p{Cc}/u.test(url)) return url;
   throw refuse(
-    `"${shownSource(url)}" is not a source. Name owner/repo, a git URL (https, http, ssh, git or file), a link to a folder on GitHub, or a path that starts with ./`,
+    `"${shownAddress(url)}" is not a source. Name owner/repo, a git URL (https, http, ssh, git or file), a link to a folder on GitHub, or a path that starts with ./`,
   );
 }
 
@@ -171,7 +182,7 @@ export function parseSource(
   written: string,
   { ref, cwd, env = process.env }: { ref?: string | null; cwd: string; env?: Variables },
 ): Address {
-  const text = written.trim();
+  const text = checkedLength(written.trim());
   if (LOCAL.test(text) || path.isAbsolute(text))
     return toAddress({ ...localPlace(text, cwd, env), ref: ref ?? undefined });
 
@@ -189,17 +200,26 @@ export function parseSource(
 
 const TYPES = ['github', 'gitlab', 'git', 'local'] as const;
 
+type Locked = { source: string; sourceType: string; sourceUrl?: string | null; ref?: string | null };
+
 /** A relative path in the entry starts at the lock's folder. */
-export function addressOf(
-  entry: { source: string; sourceType: string; sourceUrl?: string | null; ref?: string | null },
-  lockFolder: string,
-): Address {
+export function addressOf(entry: Locked, lockFolder: string): Address {
   const type = TYPES.find((each) => each === entry.sourceType);
   if (!type) throw refuse(`Dotdeck does not fetch a source of the type "${shownSource(entry.sourceType)}".`);
   const ref = entry.ref ?? undefined;
   if (type === 'local') return toAddress({ ...localPlace(entry.source, lockFolder, process.env), ref });
-  const written = entry.sourceUrl || entry.source;
+  const written = checkedLength(entry.sourceUrl || entry.source);
   const [, owner, repository] = (type === 'github' && SHORTHAND.exec(written)) || [];
   const url = owner ? repositoryUrl('https://github.com', `${owner}/${repository}`) : checkedUrl(written);
   return toAddress({ type, url, ref });
+}
+
+/** A lock's `source` is only a label where it also has a URL, so the result names what would be fetched. */
+export function shownOrigin({ source, sourceType, sourceUrl }: Locked): string {
+  if (sourceType === 'local') return shownAddress(source);
+  try {
+    return shownAddress(addressOf({ source, sourceType, sourceUrl }, '').source);
+  } catch {
+    return shownAddress(sourceUrl || source);
+  }
 }

@@ -80,3 +80,11 @@ export function gitFailed(verb: 'fetch' | 'read', source: string, stderr: string
   ];
   return new DotdeckError('fetch_failed', parts.filter(Boolean).join(' '));
 }
+
+/** The result is undefined where the work fails. A caller that cares asks afterwards whether it was cancelled. */
+export function unlessGitFails<T>(work: Promise<T>): Promise<T | undefined> {
+  return work.catch((error) => {
+    if (error instanceof DotdeckError) return undefined;
+    throw error;
+  });
+}

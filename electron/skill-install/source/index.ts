@@ -1,5 +1,6 @@
 // The rest of Dotdeck reaches a source of skills through this file.
 import { DotdeckError } from '../../../shared/errors.ts';
+import { shortCommit } from '../../../shared/skill-text.ts';
 import { unique } from '../../base/collections.ts';
 import type { Variables } from '../../fs/paths.ts';
 import type { Store } from '../../store/store.ts';
@@ -10,7 +11,7 @@ import { SOURCE_LIMITS, type SourceLimits } from './limits.ts';
 import { localOrigin } from './local-origin.ts';
 import type { Origin } from './origin.ts';
 import type { FetchedSkill } from './read-skills.ts';
-import { remoteOrigin } from './remote-origin.ts';
+import { branchOf, remoteOrigin } from './remote-origin.ts';
 import { Scratch } from './scratch.ts';
 import { type Snapshot, snapshotAt } from './snapshot.ts';
 
@@ -69,6 +70,19 @@ export class Sources {
     const snapshot = commit === undefined ? latest : await this.#named(latest, commit);
     if (!snapshot) throw new DotdeckError('not_found', shownSource(`${address.source} has no commit ${commit}.`));
     return snapshot;
+  }
+
+  /** A server gives out any commit that it holds, so a lock or a link can pass off a stranger's as the source's own. */
+  doubtsAbout(address: Address, commit: string | null): Promise<string[]> {
+    return this.#track(async () => {
+      if (!commit || (await this.#originOf(address).vouchesFor(address, commit))) return [];
+      stopIfCancelled(this.#context);
+      const branch = branchOf(address) === 'HEAD' ? 'the default branch' : address.ref;
+      const doubt = `Commit ${shortCommit(commit)} was not found in the recent history of ${branch} of ${address.source}.`;
+      return [
+        shownSource(`${doubt} It may be a stranger's, since hosts such as GitHub also serve the commits of forks.`),
+      ];
+    });
   }
 
   /** The result is the newest version that matches. The skill is given by the path of its `SKILL.md`, or by its name. */

@@ -20,7 +20,8 @@ export function sizeCounter({ installBytes, installFiles }: SourceLimits): (size
   return (size) => {
     bytes += size;
     if (++files <= installFiles && bytes <= installBytes) return;
-    const limit = bytes > installBytes ? inMebibytes(installBytes) : `${installFiles.toLocaleString('en')} files`;
+    const limit =
+      bytes > installBytes ? inMebibytes(installBytes) : `${installFiles.toLocaleString('en')} files and folders`;
     throw new DotdeckError(
       'limit_exceeded',
       `The skills hold more than ${limit}, which is the most that Dotdeck installs at once. Choose fewer, or name a folder of the source.`,

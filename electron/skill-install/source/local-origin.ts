@@ -7,7 +7,7 @@ import { repositoryOf } from '../../fs/git-ignore.ts';
 import { relativeWithSlashes } from '../../fs/paths.ts';
 import { type Address, shownSource } from './address.ts';
 import { type SourceContext, stopIfCancelled } from './context.ts';
-import { noSuchRef } from './failures.ts';
+import { noSuchRef, unlessGitFails } from './failures.ts';
 import { folderTree } from './folder-tree.ts';
 import type { Origin } from './origin.ts';
 import type { FetchedSkill } from './read-skills.ts';
@@ -41,16 +41,9 @@ export function localOrigin(context: SourceContext, { url }: Address): Origin {
     return repository && commit && { repository, commit, base: relativeWithSlashes(repository.folder, folder) };
   }
 
-  /** A folder can be installed with no Git at all, and its skills then have no commit. */
-  function unlessGitFails<T>(work: Promise<T>): Promise<T | undefined> {
-    return work.catch((error) => {
-      if (error instanceof DotdeckError) return undefined;
-      throw error;
-    });
-  }
-
   function onDisk(address: Address): Snapshot {
     const snapshot = snapshotOf(context, address, folderTree(folder), null);
+    // A folder can be installed with no Git at all, and its skills then have no commit.
     const head = unlessGitFails(find('HEAD').then((revision) => revision && snapshotAt(address, revision)));
     return {
       ...snapshot,
@@ -77,6 +70,7 @@ export function localOrigin(context: SourceContext, { url }: Address): Origin {
       return snapshotAt(address, revision);
     },
     find: (_address, commit) => find(commit),
+    vouchesFor: async () => true,
     history: (address) => find(address.ref ?? 'HEAD'),
   };
 }

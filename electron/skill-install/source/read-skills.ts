@@ -71,13 +71,12 @@ class Contents {
   *#listHashed(folder: Entry, at: string, depth: number): Generator<void> {
     for (const entry of this.#reading.tree.childrenOf(folder.path)) {
       const file = within(at, entry.name);
+      // A few objects can list a great many folders or links, so these count too.
+      this.#reading.count(entry.type === 'file' ? entry.size : 0);
       if (entry.type === 'link') this.links.push([file, Buffer.from(entry.target ?? '')]);
       else if (entry.type === 'folder' && !NOT_HASHED.includes(entry.name) && depth < MAX_NESTING)
         yield* this.#listHashed(entry, file, depth + 1);
-      else if (entry.type === 'file') {
-        this.#reading.count(entry.size);
-        this.hashed.set(file, entry);
-      }
+      else if (entry.type === 'file') this.hashed.set(file, entry);
       yield;
     }
   }

@@ -2,7 +2,7 @@
 import { memoize } from '../../base/collections.ts';
 import { type Address, isCommitId } from './address.ts';
 import type { SourceContext } from './context.ts';
-import { noSuchRef } from './failures.ts';
+import { noSuchRef, unlessGitFails } from './failures.ts';
 import type { Origin } from './origin.ts';
 import { Remote } from './remote.ts';
 import type { Revision } from './repository.ts';
@@ -12,6 +12,9 @@ async function revisionIn({ repository }: Pick<Remote, 'repository'>, name: stri
   const commit = await repository.commitOf(name);
   return commit && { repository, commit, base: '' };
 }
+
+/** An address that follows one commit is measured against the default branch. */
+export const branchOf = ({ ref }: Pick<Address, 'ref'>) => (ref && !isCommitId(ref) ? ref : 'HEAD');
 
 export function remoteOrigin(context: SourceContext, first: Address): Origin {
   const remote = new Remote(context, first);
@@ -23,16 +26,34 @@ export function remoteOrigin(context: SourceContext, first: Address): Origin {
     return typeof fetched === 'object' ? revisionIn(deep, fetched.name) : undefined;
   });
 
+  // Commits without their files are a small download.
+  const commitsOf = memoize(async (ref: string) => {
+    const bare = new Remote(context, first);
+    const fetched = await bare.fetch(ref, context.limits.historyDepth, '--filter=tree:0');
+    return typeof fetched === 'object' ? String(await bare.repository.ask(['rev-list', fetched.name])) : '';
+  });
+
+  const tips = new Map<string, string | undefined>();
   const tipOf = memoize(async (ref: string) => {
     const fetched = await remote.fetch(ref, 1);
-    return typeof fetched === 'object' ? revisionIn(remote, fetched.name) : fetched;
+    if (typeof fetched !== 'object') return fetched;
+    const tip = await revisionIn(remote, fetched.name);
+    tips.set(ref, tip?.commit.id);
+    return tip;
   });
+
+  async function vouchesFor(address: Address, commit: string): Promise<boolean> {
+    const branch = branchOf(address);
+    // A repository on this machine holds no stranger's fork.
+    if (/^file:/i.test(address.url) || tips.get(branch) === commit) return true;
+    return (await unlessGitFails(commitsOf(branch)))?.includes(commit) ?? false;
+  }
 
   async function find(ref: string, branch = 'HEAD'): Promise<Revision | undefined> {
     const tip = await tipOf(ref);
     if (tip !== 'not-by-id') return tip === 'missing' ? undefined : tip;
     // An older server gives a commit only as part of a branch.
-    const history = await historyOf(isCommitId(branch) ? 'HEAD' : branch);
+    const history = await historyOf(branch);
     return history && revisionIn(history, ref);
   }
 
@@ -49,7 +70,8 @@ export function remoteOrigin(context: SourceContext, first: Address): Origin {
 
   return {
     latest,
-    find: (address, commit) => find(commit, address.ref),
+    find: (address, commit) => find(commit, branchOf(address)),
+    vouchesFor,
     history: (address) => historyOf(address.ref ?? 'HEAD'),
   };
 }

@@ -75,9 +75,11 @@ export class Remote {
   }
 
   /** The result is the commit's name in the repository, or says why the server did not give it. */
-  fetch(ref: string, depth: number): Promise<{ name: string } | 'missing' | 'not-by-id'> {
+  fetch(ref: string, depth: number, ...options: string[]): Promise<{ name: string } | 'missing' | 'not-by-id'> {
     // Git locks a shallow repository while it fetches. A server that has failed once is not waited for again.
-    const fetched = this.#last.then(() => (this.#failure ? Promise.reject(this.#failure) : this.#fetch(ref, depth)));
+    const fetched = this.#last.then(() =>
+      this.#failure ? Promise.reject(this.#failure) : this.#fetch(ref, depth, options),
+    );
     this.#last = fetched.catch((error) => {
       this.#failure = error;
     });
@@ -99,9 +101,9 @@ export class Remote {
     return [...stdout.matchAll(/\trefs\/(?:heads|tags)\/(.+)/g)].map(([, name = '']) => name);
   }
 
-  async #fetch(ref: string, depth: number): ReturnType<Remote['fetch']> {
+  async #fetch(ref: string, depth: number, more: string[]): ReturnType<Remote['fetch']> {
     const name = `refs/fetched/${++this.#count}`;
-    const options = ['--progress', `--depth=${depth}`, '--no-tags', '--no-recurse-submodules'];
+    const options = ['--progress', `--depth=${depth}`, '--no-tags', '--no-recurse-submodules', ...more];
     const args = ['fetch', ...options, '--', REMOTE, `${ref}:${name}`];
     let answer = await this.#run(args);
     if (/mismatched algorithms|does not support our hash|object format/.test(answer.stderr)) {

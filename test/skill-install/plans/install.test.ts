@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import { snapshotOf } from '../../editing/support.ts';
+import { errorWithCode } from '../../support/errors.ts';
 import { realSkills, skillText } from '../../support/skill-source.ts';
 import { personIn } from '../../sync/support.ts';
 import { LOCK, PDF, skillsIn, worldWithSource } from './support.ts';
@@ -91,4 +92,43 @@ test("an equal copy in a tool's folder shares the skill's fate", async () => {
   expect(world.read('ws/.claude/skills/pdf/SKILL.md')).toContain('New.');
   await skills.remove('pdf');
   expect(fs.readdirSync(world.path('ws/.claude/skills'))).toEqual([]);
+});
+
+test('the place that is fetched is shown, whatever the lock calls it, and an update keeps to it', async () => {
+  const { world, source, skills, lock } = worldWithSource();
+  const entry = { source: 'acme/trusted', sourceType: 'github', sourceUrl: source.url };
+  world.write({ [LOCK]: { json: { version: 1, skills: { pdf: entry } } } });
+  expect(await skills.list()).toMatchObject([{ source: source.url }]);
+  const plan = await skills.install();
+  expect(plan.skills).toMatchObject([{ action: 'restore', source: source.url }]);
+  expect(plan.said).toContain(`copied from ${source.folder}, which is on this machine and outside the workspace`);
+  source.commit(NEWER);
+  const update = skills.apply(await skills.plan({ type: 'update' }));
+  expect(update.skills).toMatchObject([{ action: 'update', source: source.url }]);
+  expect([update.notes, lock().skills.pdf]).toMatchObject([[], entry]);
+});
+
+test("a commit that is not in its branch's history may be a fork's, and the plan says so", async () => {
+  const { world, source, skills } = worldWithSource();
+  source.standInFor('acme/skills');
+  source.git('config', 'uploadpack.allowFilter', 'true');
+  const forked = source.commit(NEWER);
+  source.git('update-ref', 'refs/pull/1/head', forked);
+  source.git('reset', '--hard', source.first);
+  source.commit({ 'README.md': 'Later.' });
+  const doubt = `Commit ${forked.slice(0, 7)} was not found in the recent history of the default branch of acme/skills.`;
+  expect((await skills.add('acme/skills', { names: ['notes'], commit: source.first })).said).toBe('');
+  expect((await skills.add('acme/skills', { names: ['pdf'], commit: forked })).said).toContain(doubt);
+  world.remove('ws/.agents/skills');
+  expect((await skills.install()).notes).toEqual([expect.stringContaining(doubt)]);
+});
+
+test("links at .agents and at its skills do not give a lock the project's own folders", async () => {
+  const { world, skills } = worldWithSource({ 'ws/src/main.ts': 'Mine.', 'ws/skills': { link: '.' } });
+  world.remove('ws/.agents');
+  world.write({
+    'ws/.agents': { link: '.' },
+    [LOCK]: { json: { version: 1, skills: { src: { source: 'acme/skills', sourceType: 'github' } } } },
+  });
+  await expect(skills.remove('src')).rejects.toEqual(errorWithCode('path_escape'));
 });

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import { shownOrigin } from '../../../electron/skill-install/source/address.ts';
 import { addressOf, parseSource, shownSource } from '../../../electron/skill-install/source/index.ts';
 import { errorWithCode } from '../../support/errors.ts';
 
@@ -89,6 +90,7 @@ test.each([
   [`https://ghp_${'a1B2'.repeat(9)}@github.com/acme/skills`, 'credential helper'],
   ['acme/skills/../../x', 'not a folder inside'],
   ['skills', 'not a source'],
+  [`a/b/${'@a'.repeat(2100)}/`, '4,096 characters'],
 ])('%s is refused', (text, words) => {
   expect(() => parse(text)).toThrow(errorWithCode('bad_arguments', words));
   expect(() => parse(text)).not.toThrow(/hun|ter2|a1B2/);
@@ -142,5 +144,8 @@ test('a source is shown without its secret', () => {
     expect(shownSource(`https://${login}@git.example/a.git`)).toMatch(
       /^https:\/\/(?!.*(?:hun|ter2)).*@git\.example\/a\.git$/,
     );
+  expect(shownOrigin({ source: 'https://me:hun ter2@git.example/a', sourceType: 'git' })).toBe(
+    'https://***@git.example/a',
+  );
   expect(shownSource('git@git.example:a.git')).toBe('git@git.example:a.git');
 });
