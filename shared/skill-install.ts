@@ -73,7 +73,7 @@ export const installedSkillSchema = z.object({
   /** Dotdeck fetches this type of source. It shows the others, and leaves them alone. */
   isManaged: z.boolean(),
   /**
-   * A skill is `behind` while it holds an earlier version than the lock names. It is `unknown` where the lock's hash
+   * A skill is `behind` while it holds another version than the lock names. It is `unknown` where the lock's hash
    * cannot tell whether it was edited.
    */
   state: z.enum(['unchanged', 'edited', 'behind', 'missing', 'unknown']),

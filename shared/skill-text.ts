@@ -15,7 +15,7 @@ export function describeOrigin({ source, ref, commit }: Pick<SkillReview, 'sourc
 export const SKILL_STATES: Record<InstalledSkill['state'], { label: string; meaning: string }> = {
   unchanged: { label: 'as installed', meaning: 'Its files are as they were installed.' },
   edited: { label: 'edited', meaning: 'It was edited here. An update keeps the edits.' },
-  behind: { label: 'behind the lock', meaning: 'It holds an earlier version than the lock names.' },
+  behind: { label: 'behind the lock', meaning: 'It holds another version than the lock names.' },
   missing: { label: 'missing', meaning: 'The lock names it, but its folder is not there.' },
   unknown: { label: 'edits unknown', meaning: 'The lock cannot tell whether it was edited.' },
 };

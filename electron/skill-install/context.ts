@@ -8,6 +8,7 @@ import { quote } from '../base/diagnostics.ts';
 import { PlanBuilder } from '../editing/plan/plan-builder.ts';
 import { scopeOf } from '../editing/plan/scope.ts';
 import { rootsForLock, SkillLock } from '../editing/skill-lock.ts';
+import { type RepositoryFiles, repositoryFilesOf } from '../fs/repository-files.ts';
 import type { SyncInput } from '../sync/index.ts';
 import { toolScopeOf, toolsIn } from '../tools/registry.ts';
 import { folderNameOf, type LockedSkill, lockPlaceOf } from '../tools/skills-lock.ts';
@@ -24,6 +25,7 @@ export interface SkillContext {
   lock: SkillLock;
   /** A local source in the lock is named from this folder. */
   lockFolder: string;
+  repository: RepositoryFiles;
   /** This is the layer's `.agents/skills`, which need not exist. */
   folder: string;
   /** The other tools keep skills of their own, or links, in these real folders. */
@@ -52,7 +54,8 @@ export function createSkillContext(input: SkillInput, layer: WritableLayer): Ski
   const workspace = layer === 'global' ? null : config.workspace;
   const builder = new PlanBuilder({ ...scopeOf(resolution, [layer], more), workspace });
   const [lock, lockFolder] = [new SkillLock(builder, place), path.dirname(place.file)];
-  return { input, layer, builder, lock, lockFolder, folder, toolFolders, reviews: [], written: new Map() };
+  const repository = repositoryFilesOf(lockFolder);
+  return { input, layer, builder, lock, lockFolder, repository, folder, toolFolders, reviews: [], written: new Map() };
 }
 
 /** A name is the lock's, or that of the skill's folder. With no names, the result is every skill of the lock. */
@@ -67,6 +70,12 @@ export function lockedSkills({ lock }: SkillContext, names?: readonly string[]):
       return found;
     }),
   );
+}
+
+/** The result is the message of a failure that concerns one skill. Anything else is thrown again. */
+export function reasonFor(error: unknown): string {
+  if (error instanceof DotdeckError && error.code !== 'cancelled') return error.message;
+  throw error;
 }
 
 export type Outcome = Pick<SkillReview, 'action'> & Partial<SkillReview>;

@@ -39,6 +39,10 @@ export function folderOf(context: SkillContext, folderName: string): string {
   return context.builder.exists(own) ? own : (copiesOf(context, folderName)[0] ?? own);
 }
 
+/** A skill that Git tracks arrives together with its lock. Any other stays as it is when the lock changes. */
+export const comesWithLock = ({ repository }: SkillContext, folder: string) =>
+  repository.isTracked(path.join(folder, 'SKILL.md'));
+
 /**
  * The result is null where there is no folder, or one with no files. A link in it counts as a file that holds its
  * target, as in Git. The function throws for what cannot be read, and for a link or a file in the folder's place.

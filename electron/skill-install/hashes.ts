@@ -5,7 +5,18 @@ import type { SkillFiles } from './skill-files.ts';
 
 /** A system, an interpreter or a package manager leaves these in a skill's folder. They are no edit. */
 export const isLitter = (name: string) =>
-  /(?:^|\/)(?:\.git|\.DS_Store|Thumbs\.db|__pycache__|__pypackages__|node_modules)(?:\/|$)/.test(name);
+  /(?:^|\/)(?:\.git|\.DS_Store|Thumbs\.db|__pycache__|__pypackages__|\.venv|node_modules)(?:\/|$)/.test(name);
+
+/** A folder is read without its litter, so a source's own would look as if the user had deleted it. */
+export const withoutLitter = (files: SkillFiles): SkillFiles => new Map([...files].filter(([name]) => !isLitter(name)));
+
+/** Only the files that both have are compared. Windows has no executable bit. */
+export const hasOtherModes = (a: SkillFiles, b: SkillFiles) =>
+  process.platform !== 'win32' && [...a].some(([name, file]) => b.get(name)?.isExecutable === !file.isExecutable);
+
+/** Line endings and the executable bit count here. */
+export const isExactly = (a: SkillFiles, b: SkillFiles) =>
+  a.size === b.size && [...a].every(([name, { bytes }]) => b.get(name)?.bytes.equals(bytes)) && !hasOtherModes(a, b);
 
 /** Git gives a text other line endings on Windows. */
 export function withUnixEndings(bytes: Buffer): Buffer {
@@ -13,8 +24,11 @@ export function withUnixEndings(bytes: Buffer): Buffer {
   return Buffer.from(bytes.toString('latin1').replaceAll('\r\n', '\n'), 'latin1');
 }
 
+export const allWithUnixEndings = (files: SkillFiles): SkillFiles =>
+  new Map([...files].map(([name, file]) => [name, { ...file, bytes: withUnixEndings(file.bytes) }]));
+
 function digestsOf(files: SkillFiles): Map<string, string> {
-  const kept = [...files].filter(([name]) => !isLitter(name));
+  const kept = [...withoutLitter(files)];
   return new Map(kept.map(([name, { bytes }]) => [name.normalize('NFC'), hash('sha256', withUnixEndings(bytes))]));
 }
 

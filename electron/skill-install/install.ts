@@ -3,8 +3,9 @@ import { DotdeckError } from '../../shared/errors.ts';
 import type { SkillRequest } from '../../shared/skill-install.ts';
 import { shortCommit } from '../../shared/skill-text.ts';
 import { sourceHashOf } from '../tools/skills-lock.ts';
-import { addReview, lockedSkills, type Outcome, type SkillContext } from './context.ts';
+import { addReview, lockedSkills, type Outcome, reasonFor, type SkillContext } from './context.ts';
 import { writeSkillFiles } from './folders.ts';
+import { isExactly, withoutLitter } from './hashes.ts';
 import { type Examined, examine, isLockedVersion } from './installed.ts';
 import { originalOf, saveOriginal } from './originals.ts';
 import { noteProvenance } from './provenance.ts';
@@ -12,7 +13,7 @@ import { describeLoss } from './remove.ts';
 import { addressOf, type FetchedSkill, folderOfSkill, type Snapshot, type Sources } from './source/index.ts';
 import { SOURCE_LIMITS, sizeCounter } from './source/limits.ts';
 
-async function readFrom(snapshot: Snapshot, { name, entry }: Examined): Promise<FetchedSkill | undefined> {
+export async function readLocked(snapshot: Snapshot, { name, entry }: Examined): Promise<FetchedSkill | undefined> {
   const folders = entry.skillPath
     ? [folderOfSkill(entry.skillPath)]
     : (await snapshot.list([name])).skills.map(({ folder }) => folder);
@@ -28,7 +29,7 @@ export async function fetchLocked({ lockFolder }: SkillContext, skill: Examined,
   const commit = entry.commit && shortCommit(entry.commit);
   const pinned = entry.commit && (await sources.at(address, entry.commit));
   if (pinned) {
-    const fetched = await readFrom(pinned, skill);
+    const fetched = await readLocked(pinned, skill);
     if (fetched && matches(fetched)) return { fetched, notes: [] };
     const fault = fetched ? "Its files do not have the lock's hash" : 'It is not where the lock says';
     throw new DotdeckError('refused', `${fault} at commit ${commit}. The lock may have been edited or merged wrongly.`);
@@ -49,8 +50,8 @@ export async function fetchLocked({ lockFolder }: SkillContext, skill: Examined,
 
 function whyLeft({ state, whyUnmanaged, isForeign, reason }: Examined, overwrite: boolean): Outcome | undefined {
   if (whyUnmanaged) return { action: isForeign ? 'none' : 'refused', notes: [whyUnmanaged] };
-  if (state === 'unchanged') return { action: 'none' };
   if (overwrite || state === 'missing' || state === 'behind') return undefined;
+  if (state === 'unchanged') return { action: 'none' };
   const cause = reason ?? 'It differs from the version in the lock.';
   return {
     action: 'none',
@@ -66,18 +67,22 @@ export async function planInstall(
 ): Promise<void> {
   // The limits hold for the whole plan, though each skill is read alone.
   const count = sizeCounter(SOURCE_LIMITS);
+  /** The result is null where the folder needs nothing, not even other line endings or executable bits. */
   async function tryToFetch(skill: Examined) {
     try {
       const found = await fetchLocked(context, skill, sources);
+      if (skill.files && isExactly(skill.files, withoutLitter(found.fetched.files)) && skill.state === 'unchanged')
+        return null;
       for (const { bytes } of found.fetched.files.values()) count(bytes.length);
       return found;
     } catch (error) {
-      if (!(error instanceof DotdeckError) || error.code === 'cancelled') throw error;
-      return { fetched: null, notes: [error.message] };
+      return { fetched: null, notes: [reasonFor(error)] };
     }
   }
   async function restore(skill: Examined): Promise<Outcome> {
-    const { fetched, notes } = await tryToFetch(skill);
+    const found = await tryToFetch(skill);
+    if (!found) return { action: 'none' };
+    const { fetched, notes } = found;
     if (!fetched) return { action: 'refused', notes };
     const { commit, leftOut, files } = fetched;
     await noteProvenance(context, skill, { address: addressOf(skill.entry, context.lockFolder), fetched }, sources);

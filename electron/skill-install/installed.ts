@@ -3,8 +3,8 @@ import { DotdeckError } from '../../shared/errors.ts';
 import type { InstalledSkill } from '../../shared/skill-install.ts';
 import { type LockEntry, type LockedSkill, sourceHashOf } from '../tools/skills-lock.ts';
 import type { SkillContext } from './context.ts';
-import { assertConfined, folderOf, readSkillFiles } from './folders.ts';
-import { editsBetween, installedHashOf, treeIdOf, withUnixEndings } from './hashes.ts';
+import { assertConfined, comesWithLock, folderOf, readSkillFiles } from './folders.ts';
+import { allWithUnixEndings, editsBetween, installedHashOf, treeIdOf } from './hashes.ts';
 import { readOriginal } from './originals.ts';
 import type { SkillFiles } from './skill-files.ts';
 import { shownOrigin } from './source/address.ts';
@@ -30,9 +30,13 @@ function holdsLockedVersion(entry: LockEntry, files: SkillFiles): boolean {
   if (entry.installedHash) return entry.installedHash === installedHashOf(files);
   const hash = sourceHashOf(entry);
   if (!hash) return false;
-  const plain = new Map([...files].map(([name, file]) => [name, { ...file, bytes: withUnixEndings(file.bytes) }]));
-  return [files, plain].some((each) => treeIdOf(each) === hash || otherHashes(each, []).includes(hash));
+  return [files, allWithUnixEndings(files)].some(
+    (each) => treeIdOf(each) === hash || otherHashes(each, []).includes(hash),
+  );
 }
+
+const LAGS = 'It was edited, and the lock has named another version since. An update keeps the edits.';
+const MAY_LAG = "It was edited, or holds another version than the lock's.";
 
 function whyUnknown(entry: LockEntry): string {
   return sourceHashOf(entry)
@@ -57,8 +61,13 @@ function stateOf(context: SkillContext, { entry, isForeign }: LockedSkill, folde
   const last = isForeign ? null : saved();
   const edits = last && editsBetween(last.files, files);
   if (last?.isLocked) return { files, original, state: edits?.length ? 'edited' : 'unchanged', edits } as const;
-  if (last && edits?.length === 0) return { files, original: () => last.files, state: 'behind', edits } as const;
-  if (entry.installedHash) return { files, original, state: 'edited', edits: null } as const;
+  // A colleague who took a change back has committed the very files that this machine once installed.
+  if (last && edits?.length === 0 && !comesWithLock(context, folder))
+    return { files, original: () => last.files, state: 'behind', edits } as const;
+  if (entry.installedHash) {
+    const reason = comesWithLock(context, folder) ? undefined : last ? LAGS : MAY_LAG;
+    return { files, original, state: 'edited', reason, edits: null } as const;
+  }
   return { files, original, state: 'unknown', reason: whyUnknown(entry), edits: null } as const;
 }
 

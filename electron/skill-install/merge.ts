@@ -65,7 +65,9 @@ const fingerprintOf = (file: SkillFile | undefined) => file && hash('sha256', li
  */
 function findRenames(base: SkillFiles, mine: SkillFiles, theirs: SkillFiles): Merged['renames'] {
   const dropped = [...base].filter(([path]) => !theirs.has(path));
-  if (dropped.every(([path, file]) => isSame(file, mine.get(path)))) return [];
+  const isUnedited = (path: string) =>
+    isSame(base.get(path), mine.get(path)) && (base.get(path)?.isExecutable || !mine.get(path)?.isExecutable);
+  if (dropped.every(([path]) => isUnedited(path))) return [];
   const describe = ([path, file]: [string, SkillFile]) => {
     const lines = new Set(linedTextOf(file)?.match(/\S.*/g));
     return { path, lines, content: file.bytes.length > 0 ? fingerprintOf(file) : path };
@@ -86,7 +88,7 @@ function findRenames(base: SkillFiles, mine: SkillFiles, theirs: SkillFiles): Me
   };
   const [newOf, oldOf] = [finderIn(fresh), finderIn(old)];
   return old.flatMap((from) => {
-    const to = isSame(base.get(from.path), mine.get(from.path)) ? undefined : newOf(from);
+    const to = isUnedited(from.path) ? undefined : newOf(from);
     return to && oldOf(to) === from && !mine.has(to.path) ? { from: from.path, to: to.path } : [];
   });
 }
@@ -174,9 +176,13 @@ function masked(conflicts: SkillConflict[], path: string, files: (SkillFile | un
 
 export async function mergeSkill(input: MergeInput): Promise<Merged> {
   const { name, theirs, choose } = input;
-  const renames = input.base ? findRenames(input.base, input.mine, theirs) : [];
-  const [base, mine] = [renamed(input.base ?? new Map(), renames), renamed(input.mine, renames)];
   const links = new Set(input.links);
+  // A file that a link stands for was not deleted, and no edit moves to where a link is.
+  const isAtLink = (path: string) => [...links].some((link) => `${path}/`.startsWith(`${link}/`));
+  const renames = (input.base ? findRenames(input.base, input.mine, theirs) : []).filter(
+    ({ from, to }) => !isAtLink(from) && !isAtLink(to),
+  );
+  const [base, mine] = [renamed(input.base ?? new Map(), renames), renamed(input.mine, renames)];
   const files = new Map<string, SkillFile>();
   const conflicts: SkillConflict[] = [];
 

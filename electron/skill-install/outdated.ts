@@ -1,12 +1,12 @@
 // This file finds what each skill's source has for it now.
 import pLimit from 'p-limit';
-import { DotdeckError } from '../../shared/errors.ts';
 import type { InstalledSkill, UpdateCheck } from '../../shared/skill-install.ts';
 import { quote } from '../base/diagnostics.ts';
 import { folderNameOf, type LockedSkill, sourceHashOf } from '../tools/skills-lock.ts';
 import { rememberChecks } from './checks.ts';
-import { lockedSkills, type SkillContext } from './context.ts';
-import { installedHashOf } from './hashes.ts';
+import { lockedSkills, reasonFor, type SkillContext } from './context.ts';
+import { hasOtherModes, installedHashOf, isExactly } from './hashes.ts';
+import { readLocked } from './install.ts';
 import { describeInstalled, type Examined, examine, isLockedVersion } from './installed.ts';
 import type { SkillVersion } from './put.ts';
 import { addressOf, folderOfSkill, type Snapshot, type Sources, shownSource } from './source/index.ts';
@@ -23,24 +23,29 @@ export interface Found extends Omit<UpdateCheck, 'checkedAt'> {
   isLocked?: boolean;
 }
 
-/** The result is the message of a failure that concerns one skill. Anything else is thrown again. */
-export function reasonFor(error: unknown): string {
-  if (error instanceof DotdeckError && error.code !== 'cancelled') return error.message;
-  throw error;
+/**
+ * The lock's hashes let other line endings and executable bits pass. Where there is a sign of either, the version
+ * that the lock pins is asked.
+ */
+async function hasOtherForm(skill: Examined, { address, fetched }: SkillVersion, sources: Sources): Promise<boolean> {
+  const { entry } = skill;
+  if (entry.commit && entry.commit === fetched.commit) return false;
+  const original = skill.state === 'behind' ? null : skill.original();
+  const hasNewModes =
+    !skill.files || [skill.files, original].some((files) => files && hasOtherModes(files, fetched.files));
+  const hasNewHash = ![fetched.computedHash, fetched.treeId].includes(sourceHashOf(entry) ?? null);
+  if (!hasNewModes && !hasNewHash) return false;
+  const snapshot = entry.commit && (await sources.at(address, entry.commit));
+  const before = (snapshot && (await readLocked(snapshot, skill))?.files) || original;
+  return before !== null && !isExactly(before, fetched.files);
 }
 
-/** Of the locks' hashes only a tree's ID covers the executable bit, so the original is asked too. */
-function hasOtherModes(skill: Examined, { fetched }: SkillVersion): boolean {
-  const original = process.platform === 'win32' ? null : skill.original();
-  return [...(original ?? [])].some(([name, file]) => fetched.files.get(name)?.isExecutable === !file.isExecutable);
-}
-
-function compare(skill: Examined, version: SkillVersion): Found {
+async function compare(skill: Examined, version: SkillVersion, sources: Sources): Promise<Found> {
   const { entry, files } = skill;
   const { fetched } = version;
   const hasHash = Boolean(entry.installedHash ?? sourceHashOf(entry));
   const isLocked = hasHash
-    ? isLockedVersion(entry, fetched) && !hasOtherModes(skill, version)
+    ? isLockedVersion(entry, fetched) && !(await hasOtherForm(skill, version, sources))
     : files !== null && installedHashOf(files) === installedHashOf(fetched.files);
   const found = { version, isLocked, commit: fetched.commit };
   const folder = folderOfSkill(fetched.skillPath);
@@ -51,7 +56,7 @@ function compare(skill: Examined, version: SkillVersion): Found {
   return { ...found, state: 'outdated', ...(!hasHash && { reason }) };
 }
 
-async function findIn(snapshot: Snapshot, skill: Examined): Promise<Found> {
+async function findIn(snapshot: Snapshot, skill: Examined, sources: Sources): Promise<Found> {
   const { name, path, entry, folderName } = skill;
   const isIt = (other: { name: string }) => folderNameOf(other.name) === folderName;
   const [inPlace] = entry.skillPath ? await snapshot.read([folderOfSkill(entry.skillPath)]) : [];
@@ -59,7 +64,7 @@ async function findIn(snapshot: Snapshot, skill: Examined): Promise<Found> {
   const [fetched] = listing ? await snapshot.read(listing.skills.filter(isIt).map(({ folder }) => folder)) : [inPlace];
   // The lock's way of naming a remote source stays.
   const address = { ...snapshot.address, ...(entry.sourceType !== 'local' && { source: entry.source }) };
-  if (fetched) return compare(skill, { name, path, address, fetched });
+  if (fetched) return compare(skill, { name, path, address, fetched }, sources);
 
   const other = inPlace ?? listing?.skills[0];
   const fault = listing?.notes.find((note) => entry.skillPath && note.startsWith(shownSource(entry.skillPath)));
@@ -93,7 +98,7 @@ export async function* findLatest(
     const skill = examine(context, each);
     const find = () =>
       snapshotFor(skill)
-        .then((snapshot) => findIn(snapshot, skill))
+        .then((snapshot) => findIn(snapshot, skill, sources))
         .catch((error): Found => ({ state: 'failed', commit: null, reason: reasonFor(error) }));
     yield [skill, skill.whyUnmanaged ? undefined : await find()];
   }

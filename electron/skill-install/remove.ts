@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { listSome } from '../../shared/count.ts';
+import { isPrivateFile } from '../tools/sensitive-files.ts';
 import { addReview, lockedSkills, type SkillContext } from './context.ts';
 import { copiesOf, equalCopiesOf } from './folders.ts';
 import { type Examined, examine } from './installed.ts';
@@ -12,7 +13,10 @@ export function describeLoss({ state, edits, files }: Pick<Examined, 'state' | '
   if (!files || state === 'unchanged' || state === 'behind') return [];
   const paths = edits?.map((edit) => edit.path);
   const lost = paths ? `Your edits to ${listSome(paths, MAX_NAMES)}` : state === 'edited' ? 'Your edits' : 'Any edits';
-  return [`${lost} are discarded. Undo brings them back.`];
+  // Git most often ignores such a file, so it may be the only copy.
+  const secrets = (paths ?? [...files.keys()]).filter((name) => files.has(name) && isPrivateFile(name));
+  const warning = `That includes ${listSome(secrets, MAX_NAMES)}, which may hold secrets.`;
+  return [`${lost} are discarded. Undo brings them back.`, ...(secrets.length > 0 ? [warning] : [])];
 }
 
 /** The result says what is lost, and what stays. */

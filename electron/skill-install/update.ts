@@ -3,13 +3,13 @@ import path from 'node:path';
 import type { SkillRequest } from '../../shared/skill-install.ts';
 import { describeEdits } from '../../shared/skill-text.ts';
 import { findBase } from './base.ts';
-import { addReview, type Outcome, type SkillContext } from './context.ts';
+import { addReview, type Outcome, reasonFor, type SkillContext } from './context.ts';
 import { writeSkillFiles } from './folders.ts';
-import { editsBetween, isLitter } from './hashes.ts';
+import { editsBetween, isExactly, withoutLitter } from './hashes.ts';
 import type { Examined } from './installed.ts';
 import { mergeSkill } from './merge.ts';
 import { originalOf, saveOriginal } from './originals.ts';
-import { type Found, findLatest, reasonFor } from './outdated.ts';
+import { type Found, findLatest } from './outdated.ts';
 import { noteProvenance } from './provenance.ts';
 import { putSkill, type SkillVersion } from './put.ts';
 import type { SkillFiles } from './skill-files.ts';
@@ -21,20 +21,6 @@ type Update = Extract<SkillRequest, { type: 'update' }>;
 
 const only = (files: SkillFiles, keeps: (name: string) => boolean): SkillFiles =>
   new Map([...files].filter(([name]) => keeps(name)));
-
-/** A folder is read without its litter, so a source's own would look as if the user had deleted it. */
-const withoutLitter = (files: SkillFiles) => only(files, (name) => !isLitter(name));
-
-/** Windows has no executable bit. */
-function isSame(a: SkillFiles, b: SkillFiles): boolean {
-  return (
-    a.size === b.size &&
-    [...a].every(([name, { bytes, isExecutable }]) => {
-      const other = b.get(name);
-      return other?.bytes.equals(bytes) && (other.isExecutable === isExecutable || process.platform === 'win32');
-    })
-  );
-}
 
 /** The result has what the folder is to hold. */
 async function mergeInto(
@@ -90,7 +76,7 @@ export async function planUpdate(context: SkillContext, request: Update, sources
     const target = { ref: address.ref ?? null, commit: fetched.commit, conflicts, notes: [...said, ...merged.notes] };
     if (conflicts.some(({ choice }) => choice === null)) return { ...target, action: 'conflict' };
 
-    const writes = !skill.files || !isSame(skill.files, files);
+    const writes = !skill.files || !isExactly(skill.files, files);
     const isPinned = entry.installedHash && (entry.commit || !fetched.commit);
     const keepsEntry = state === 'current' && isPinned && entry.ref === address.ref;
     if (keepsEntry && !writes && conflicts.length === 0 && !merged.isBehind) {

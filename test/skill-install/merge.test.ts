@@ -46,6 +46,7 @@ test.each([
   ['a file that the user made a folder', { a: OLD }, { 'a/b': 'm' }, { a: OLD }, { 'a/b': 'm' }],
   ['a renamed file', { a: OLD }, { a: MINE }, { 'docs/b': OLD }, { 'docs/b': MINE }],
   ['a file that was renamed and changed', { a: OLD }, { a: MINE }, { b: THEIRS, c: 'x' }, { b: BOTH, c: 'x' }],
+  ['a renamed file that the user made executable', { a: OLD }, { 'a*': OLD }, { b: OLD }, { 'b*': OLD }],
   ['a renamed file that the user deleted', { a: OLD }, {}, { b: OLD }, {}],
   ['a new letter case', { a: OLD, b: '1' }, { a: MINE, b: '1' }, { A: THEIRS, B: '2' }, { A: BOTH, B: '2' }],
   ["the user's executable bit", { a: OLD }, { 'a*': OLD }, { a: THEIRS }, { 'a*': THEIRS }],
@@ -135,6 +136,8 @@ test("a conflict's ID lasts through other edits, and ends when either side of it
 test('a link stays until the source changes what it stands for, and then only a choice replaces it', async () => {
   const [base, links] = [{ a: OLD, 'docs/b': OLD }, ['docs', 'own']];
   expect(await merge(base, { a: OLD }, { ...base, a: THEIRS }, { links })).toMatchObject({ links, conflicts: [] });
+  const moved = await merge(base, { a: OLD }, { a: OLD, b: OLD }, { links });
+  expect([moved.files, moved.renames]).toEqual([{ a: OLD, b: OLD }, []]);
   const update = (choice) => merge(base, { a: OLD }, { ...base, 'docs/b': THEIRS }, { links, choice });
   const [kept, replaced] = [await update('keep'), await update('replace')];
   expect([kept.conflicts.map(({ path }) => path), kept.links, kept.files]).toEqual([['docs'], links, { a: OLD }]);

@@ -176,6 +176,28 @@ test('a file and a folder can change places, and a script can become executable'
   expect([fs.statSync(world.path(PDF, 'run')).mode & 0o100, await checks()]).toEqual([0o100, ['current']]);
 });
 
+test("with no original, the pinned commit tells the user's executable bit from the source's", async () => {
+  const { world, source, update, checks, entry, forgetOriginals } = await installed({
+    'skills/pdf/a': '1',
+    'skills/pdf/b': '2',
+  });
+  fs.chmodSync(world.path(PDF, 'a'), 0o755);
+  forgetOriginals();
+  const commit = source.commit({ 'skills/pdf/b': { program: '2' } });
+  expect(await checks()).toEqual(['outdated']);
+  await update();
+  const bits = ['a', 'b'].map((name) => fs.statSync(world.path(PDF, name)).mode & 0o100);
+  expect([bits, entry().commit]).toEqual([[0o100, 0o100], commit]);
+});
+
+test('a source that only mends its line endings has an update, which the lock then pins', async () => {
+  const { world, source, update, checks, entry } = await installed({ [SKILL]: text('a').replaceAll('\n', '\r\n') });
+  const commit = source.commit({ [SKILL]: text('a') });
+  expect(await checks()).toEqual(['outdated']);
+  await update();
+  expect([world.read(`${PDF}/SKILL.md`), entry().commit]).toEqual([text('a'), commit]);
+});
+
 test('a clone with CRLF and no original keeps its line endings', async () => {
   const { world, update, publish, forgetOriginals } = await installed();
   const crlf = (words: string) => text(words).replaceAll('\n', '\r\n');
@@ -188,10 +210,10 @@ test('a clone with CRLF and no original keeps its line endings', async () => {
 });
 
 describe("after a colleague's update of the lock", () => {
-  async function withNewerLock() {
+  async function withNewerLock(words = 'a b C d e') {
     const parts = await installed();
     const colleague = scratchWorld({ 'ws/.agents': { folder: true } });
-    parts.publish('a b C d e');
+    parts.publish(words);
     await skillsIn(colleague).add(parts.source.url);
     parts.world.write({ [LOCK]: colleague.read(LOCK) });
     return parts;
@@ -214,14 +236,24 @@ describe("after a colleague's update of the lock", () => {
     expect((await update()).outcomes).toEqual({ pdf: 'none' });
   });
 
-  test('a folder that came with the lock keeps what the colleague chose to keep', async () => {
-    const { world, update, edit, publish, body } = await withNewerLock();
-    edit('a b kept d e');
-    git(world, 'ws', 'init');
-    git(world, 'ws', 'add', '--all');
-    publish('a b C d T');
-    expect([(await update()).outcomes, body()]).toEqual([{ pdf: 'update' }, 'a b kept d T']);
+  test("an edit that the source took up does not make the source's other changes pass for edits", async () => {
+    const { update, edit } = await withNewerLock('M N O b c d T');
+    edit('M N O b c d e');
+    expect((await update()).outcomes).toEqual({ pdf: 'conflict' });
   });
+
+  test.each(['kept', 'c'])(
+    'a folder that came with the lock keeps the line %s, as the colleague chose',
+    async (line) => {
+      const { world, skills, update, edit, publish, body } = await withNewerLock('a b C D E d e');
+      edit(`a b ${line} d e`);
+      git(world, 'ws', 'init');
+      git(world, 'ws', 'add', '--all');
+      expect((await skills.install()).outcomes).toEqual({ pdf: 'none' });
+      publish('a b C D E d T');
+      expect([(await update()).outcomes, body()]).toEqual([{ pdf: 'update' }, `a b ${line} d T`]);
+    },
+  );
 });
 
 test('a check is remembered until the lock names another version', async () => {

@@ -5,6 +5,7 @@ import { DotdeckError } from '../../../shared/errors.ts';
 import { entryOnDisk, realPathOf } from '../../fs/follow-links.ts';
 import { repositoryOf } from '../../fs/git-ignore.ts';
 import { relativeWithSlashes } from '../../fs/paths.ts';
+import { isExactly } from '../hashes.ts';
 import { type Address, shownSource } from './address.ts';
 import { type SourceContext, stopIfCancelled } from './context.ts';
 import { noSuchRef, unlessGitFails } from './failures.ts';
@@ -14,13 +15,8 @@ import type { FetchedSkill } from './read-skills.ts';
 import { Repository, type Revision } from './repository.ts';
 import { type Snapshot, snapshotAt, snapshotOf } from './snapshot.ts';
 
-function isSame(onDisk: FetchedSkill, committed: FetchedSkill): boolean {
-  if (onDisk.computedHash !== committed.computedHash || onDisk.files.size !== committed.files.size) return false;
-  return [...onDisk.files].every(([file, { bytes, isExecutable }]) => {
-    const other = committed.files.get(file);
-    return other?.bytes.equals(bytes) && (other.isExecutable === isExecutable || process.platform === 'win32');
-  });
-}
+const isSame = (onDisk: FetchedSkill, committed: FetchedSkill) =>
+  onDisk.computedHash === committed.computedHash && isExactly(onDisk.files, committed.files);
 
 function realFolder(written: string): string {
   const folder = realPathOf(written) ?? written;

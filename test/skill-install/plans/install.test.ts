@@ -28,8 +28,15 @@ test("a second machine gets the pinned bytes, and later those of a colleague's n
   expect((await bo.list())[1]).toMatchObject({ state: 'edited', edits: null });
   fs.renameSync(world.path('bo-ws/.agents/skills/pdf/mine.md'), world.path('bo-ws/.agents/skills/notes/mine.md'));
   expect((await bo.install()).outcomes).toEqual({ pdf: 'restore', notes: 'none' });
-  expect((await bo.install({ overwrite: true })).outcomes).toEqual({ pdf: 'none', notes: 'restore' });
+  fs.chmodSync(world.path('bo-ws/.agents/skills/pdf/scripts/fill.sh'), 0o644);
+  world.write({ 'bo-ws/.agents/skills/notes/.env': 'KEY=value' });
+  expect(await bo.install({ overwrite: true })).toMatchObject({
+    outcomes: { pdf: 'restore', notes: 'restore' },
+    said: expect.stringContaining('That includes .env, which may hold secrets.'),
+  });
   isSame();
+  world.write({ 'bo-ws/.agents/skills/pdf/.venv/lib/a.py': '' });
+  expect((await bo.install({ overwrite: true })).outcomes).toEqual({ pdf: 'none', notes: 'none' });
   expect(world.read('bo-ws/skills-lock.json')).toBe(world.read(LOCK));
 });
 
