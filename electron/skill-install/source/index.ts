@@ -4,7 +4,7 @@ import { shortCommit } from '../../../shared/skill-text.ts';
 import { unique } from '../../base/collections.ts';
 import type { Variables } from '../../fs/paths.ts';
 import type { Store } from '../../store/store.ts';
-import { type Address, folderOfSkill, isCommitId, shownSource } from './address.ts';
+import { type Address, folderOfSkill, isCommitId, shownOrigin, shownSource } from './address.ts';
 import { type Progress, type SourceContext, stopIfCancelled } from './context.ts';
 import { foldersOnceNamed, versionsOf } from './history.ts';
 import { SOURCE_LIMITS, type SourceLimits } from './limits.ts';
@@ -78,7 +78,9 @@ export class Sources {
       if (!commit || (await this.#originOf(address).vouchesFor(address, commit))) return [];
       stopIfCancelled(this.#context);
       const branch = branchOf(address) === 'HEAD' ? 'the default branch' : address.ref;
-      const doubt = `Commit ${shortCommit(commit)} was not found in the recent history of ${branch} of ${address.source}.`;
+      // An update keeps the lock's label in `source`.
+      const origin = shownOrigin({ source: address.url, sourceType: address.type });
+      const doubt = `Commit ${shortCommit(commit)} was not found in the recent history of ${branch} of ${origin}.`;
       return [
         shownSource(`${doubt} It may be a stranger's, since hosts such as GitHub also serve the commits of forks.`),
       ];
