@@ -78,6 +78,6 @@ export async function check(given: CheckOptions): Promise<number> {
   if (options.json) printJson(options.verbose ? diagnostics : open);
   else await FORMATS[options.format ?? 'text'](reportOf({ ...findings, diagnostics }, options));
   if (!isAlone && !options.json && !options.format && open.some(({ code }) => code === 'io_error'))
-    (await import('./skills-missing.ts')).noteMissingSkills(findings.resolution, 'workspace', options);
+    await (await import('./skills-missing.ts')).noteMissingSkills(findings.resolution, 'workspace', options);
   return joinSameFaults(open).some((each) => ['error', options.failOn].includes(shownSeverity(each))) ? 1 : 0;
 }

@@ -73,7 +73,7 @@ async function check(options: ExportOptions): Promise<number> {
     print(`${count(length, 'item')} not loaded yet. ${oneLine(reason)}`);
   print(conclusionOf(result, options.global ? ' --global' : ''));
   if (result.findings.some((each) => each.kind === 'skill' && isDrift(each)))
-    (await import('./skills-missing.ts')).noteMissingSkills(input.resolution, scopeFrom(options), options);
+    await (await import('./skills-missing.ts')).noteMissingSkills(input.resolution, scopeFrom(options), options);
   return Number(!result.inSync);
 }
 
