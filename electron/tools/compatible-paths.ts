@@ -21,3 +21,6 @@ export const COMPATIBLE_NAMES = ['.skills', '.qmt', CLAUDE_SKILLS, CLAUDE_INSTRU
 
 /** This comment follows a policy that Dotdeck set as Codex's off switch. Dotdeck's own agent goes by `enabled` instead. */
 export const POLICY_MARK = '# Dotdeck: off in Codex.';
+
+/** The `skills` command and Dotdeck list the user's installed skills in a file of this name. */
+export const GLOBAL_SKILL_LOCK = '.skill-lock.json';

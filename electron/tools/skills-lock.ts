@@ -1,4 +1,5 @@
 // The `skills` command records what it installed in two lock files, which Dotdeck shares. Their format is known here.
+
 import path from 'node:path';
 import * as z from 'zod';
 import type { WritableLayer } from '../../shared/editing.ts';
@@ -9,6 +10,7 @@ import { readJson } from '../formats/json.ts';
 import { toPlainText } from '../formats/line-endings.ts';
 import { isMap } from '../formats/values.ts';
 import { withSlashes } from '../fs/paths.ts';
+import { GLOBAL_SKILL_LOCK } from './compatible-paths.ts';
 import { omit } from './formats/keys.ts';
 import { inFile } from './read/files.ts';
 
@@ -69,7 +71,7 @@ export function lockPlaceOf(
   if (layer === 'workspace') return workspace ? { layer, file: path.join(workspace, 'skills-lock.json') } : null;
   // The variable is about the user's own `~/.agents`. It says nothing of the example's, or of one that was moved.
   const state = globalHome === userHome && globalRoot === path.join(userHome, '.agents') && lookUp('XDG_STATE_HOME');
-  return { layer, file: path.join(state ? path.resolve(state, 'skills') : globalRoot, '.skill-lock.json') };
+  return { layer, file: path.join(state ? path.resolve(state, 'skills') : globalRoot, GLOBAL_SKILL_LOCK) };
 }
 
 /** Whatever a name holds, the result is one plain name of a folder, and the one that the `skills` command uses. */

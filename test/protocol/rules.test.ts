@@ -135,7 +135,12 @@ testCases({
     says: ['and 1 more'],
   },
   "sync's own files are known": {
-    files: { 'ws/.agents/dotdeck.toml': '', 'ws/.agents/dotdeck.lock': '', 'ws/.agents/.gitattributes': '' },
+    files: {
+      'ws/.agents/dotdeck.toml': '',
+      'ws/.agents/dotdeck.lock': '',
+      'ws/.agents/.gitattributes': '',
+      'home/.agents/.skill-lock.json': '',
+    },
     entries: [],
   },
 });

@@ -4,6 +4,7 @@ import { KIND_IDS, type Kind, topNameOf } from '../../../shared/kinds.ts';
 import { TEAM_SETTINGS_NAME } from '../../../shared/vocabulary.ts';
 import { diagnostic, quote, Report } from '../../base/diagnostics.ts';
 import { parseJson } from '../../formats/json.ts';
+import { GLOBAL_SKILL_LOCK } from '../../tools/compatible-paths.ts';
 import { changedSettings, listKeys } from '../dotagents/unsupported.ts';
 import type { ParsedEntry } from '../entry.ts';
 import { KIND_MODULES, otherFoldersOf } from '../kinds/index.ts';
@@ -78,6 +79,7 @@ export function* scanAgentsFolder(explorer: Explorer, root: CheckedPath): Genera
     const { name } = child;
     const lower = name.toLowerCase();
     const at = path.join(root.path, name);
+    const isSkillLock = name === GLOBAL_SKILL_LOCK && explorer.layer === 'global';
     if (name === TEAM_SETTINGS_NAME && explorer.layer === 'workspace') {
       explorer.context.teamSettings = readTeamSettings(explorer, root, child);
     } else if (UNSUPPORTED.includes(lower)) {
@@ -85,7 +87,7 @@ export function* scanAgentsFolder(explorer: Explorer, root: CheckedPath): Genera
       const message = `Dotdeck does not use DotAgents' ${name}, so nothing in it has any effect here.${keys}`;
       // Only a setting that the user changed is missed.
       explorer.note('warning', 'unsupported_artifact', message, at, keys ? undefined : { isMinor: true });
-    } else if (!KNOWN_NAMES.includes(lower) && !SYNC_NAMES.includes(lower)) {
+    } else if (!KNOWN_NAMES.includes(lower) && !SYNC_NAMES.includes(lower) && !isSkillLock) {
       const known = KNOWN_NAMES.join(', ');
       explorer.note(
         'info',
