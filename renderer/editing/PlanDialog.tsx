@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react';
+import { type MouseEvent, useEffect, useState } from 'react';
 import type { PlanView } from '../../shared/editing.ts';
 import type { Reply } from '../../shared/ipc.ts';
 import type { SkillRequest } from '../../shared/skill-install.ts';
@@ -24,6 +24,9 @@ const SKILL_VERBS: Record<SkillRequest['type'], string> = {
   install: 'Restore',
   remove: 'Remove',
 };
+
+/** The dialog may open with its button under the pointer, and a double click must not apply a plan that nobody read. */
+const ignoreSecondClick = (event: MouseEvent) => event.detail > 1 && event.preventDefault();
 
 /** The reply is null until this very promise has given it. */
 function useReplyOf(planning: Proposal['planning']): Reply<PlanView> | null {
@@ -139,7 +142,7 @@ export default function PlanDialog({ workspaceId, planning, skills, settle }: Pr
               {skills?.request.type === 'add' ? 'Back' : canApply ? 'Cancel' : 'Close'}
             </Button>
             {canApply && (
-              <Button type="submit" variant="primary" disabled={!isReady}>
+              <Button type="submit" variant="primary" disabled={!isReady} onClick={ignoreSecondClick}>
                 {verb}
               </Button>
             )}

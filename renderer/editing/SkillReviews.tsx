@@ -225,7 +225,7 @@ function Review({ skill, files, ...choices }: ReviewProps) {
           {!describeFindings(findings) && <p>{describeNothingFound([findings])}</p>}
         </>
       )}
-      {(action === 'pin' || action === 'remove') && files.length === 0 && <p>Only its entry in the lock changes.</p>}
+      {action === 'pin' && <p>Its files stay as they are, and the lock records this version.</p>}
       {action === 'refused' ? <Notice severity="error">{sentences(notes)}</Notice> : sentences(notes)}
       <Rows title="What a tool runs or obeys" rows={runs}>
         {(item) => <Run item={item} skill={skill} />}

@@ -73,6 +73,11 @@ test('skills are chosen by keyboard, read, installed from the commit that was fe
   await button(page, 'Preview…').click();
   await expect(dialog(page)).toContainText('Add 2 skills');
   await page.getByLabel(/Create the folder/).check();
+  // The second half of a double click on Preview installs nothing.
+  await button(dialog(page), 'Install').hover();
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  expect(await button(dialog(page), 'Install').isEnabled()).toBe(true);
   await confirm(page, 'Install');
   expect(lockOf(world)).toMatchObject({ deploy: { commit: source.first }, s199: { source: 'acme/skills' } });
   expect(world.read('ws/.claude/skills/deploy/SKILL.md')).toContain('git status');
@@ -156,7 +161,7 @@ test('an update keeps an edit, and waits until its conflicts are settled', async
   await expect(origin).not.toContainText(source.first.slice(0, 7));
   await button(origin, 'Check for updates').click();
   await button(origin, 'Pin…').click();
-  await expect(dialog(page)).toContainText(/Pin the skill "b".*Only its entry in the lock changes/);
+  await expect(dialog(page)).toContainText(/Pin the skill "b".*Its files stay as they are/);
   await confirm(page, 'Pin');
   expect(lockOf(world).b.commit).toBe(source.git('rev-parse', 'HEAD'));
 
