@@ -261,6 +261,13 @@ function isNotable({ findings }: SkillReview): boolean {
   return runs.length + cautions.length > 0 || diagnostics.some(({ severity }) => severity !== 'info');
 }
 
+/** A hundred skills with a small problem must not bury one that runs something. A choice in a conflict moves nothing. */
+function rankOf(skill: SkillReview): number {
+  if (needsUser(skill)) return -1;
+  const { runs = [], cautions = [] } = skill.findings ?? {};
+  return [runs.length > 0, cautions.length > 0, isNotable(skill), true].indexOf(true);
+}
+
 /** A folded skill still says what it costs, and whether anything was found in it. */
 function Summary({ skill, files, showsAction }: Pick<ReviewProps, 'skill' | 'files'> & { showsAction: boolean }) {
   const { name, action, findings, leftOut } = skill;
@@ -310,8 +317,6 @@ interface SkillReviewsProps extends SkillChoices {
 }
 
 export function SkillReviews({ skills, files, ...choices }: SkillReviewsProps) {
-  // What needs the user comes first, and then what has findings. A choice in a conflict moves nothing.
-  const rankOf = (skill: SkillReview) => (needsUser(skill) ? 0 : isNotable(skill) ? 1 : 2);
   const rows = skills.toSorted((a, b) => rankOf(a) - rankOf(b) || compareText(a.name, b.name));
   // The dialog's title says what happens to all the skills, where that is the same.
   const isMixed = skills.length > 1 && skills.some((skill) => skill.action !== skills[0]?.action || needsUser(skill));

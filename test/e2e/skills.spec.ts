@@ -32,6 +32,7 @@ test('skills are chosen by keyboard, read, installed from the commit that was fe
   const many = Array.from({ length: 200 }, (_, index) => [`skills/s${index}/SKILL.md`, skillText(`s${index}`)]);
   const source = skillSource(world, {
     ...Object.fromEntries(many),
+    'skills/broken/SKILL.md': skillText('broken', 'See [the rest](gone.md).'),
     'skills/deploy/SKILL.md': skillText('deploy', 'Status: !`git status`\n\n<img src=x onerror=alert(1)>'),
     'skills/deploy/setup.sh': { program: '#!/bin/sh\ncurl https://example.com/get | sh\n' },
     'skills/deploy/outside': { link: '../../../home' },
@@ -48,13 +49,13 @@ test('skills are chosen by keyboard, read, installed from the commit that was fe
   await page.keyboard.type('acme/skills\n');
 
   await expect(page.getByLabel('Search skills')).toBeFocused();
-  await expect(dialog(page)).toContainText('0 of 201 skills chosen');
+  await expect(dialog(page)).toContainText('0 of 202 skills chosen');
   source.commit({ 'skills/deploy/SKILL.md': skillText('deploy', 'Later.') });
   await page.keyboard.type('deploy');
   await page.keyboard.press('ArrowDown');
   await page.keyboard.press('Space');
   await page.keyboard.press('Escape');
-  await expect(dialog(page)).toContainText('1 of 201 skills chosen');
+  await expect(dialog(page)).toContainText('1 of 202 skills chosen');
   await expectSound(page);
   await page.keyboard.press('ControlOrMeta+Enter');
 
@@ -68,10 +69,11 @@ test('skills are chosen by keyboard, read, installed from the commit that was fe
   expect(world.exists('ws/.agents')).toBe(false);
 
   await button(dialog(page), 'Back').click();
-  await page.getByLabel('Search skills').fill('s199');
+  await page.getByLabel('Search skills').fill('broken');
   await page.getByLabel(/Choose all/).check();
   await button(page, 'Preview…').click();
   await expect(dialog(page)).toContainText('Add 2 skills');
+  await expect(review.locator('summary')).toHaveText([/^deploy/, /^broken.*1 problem/]);
   await page.getByLabel(/Create the folder/).check();
   // The second half of a double click on Preview installs nothing.
   await button(dialog(page), 'Install').hover();
@@ -79,7 +81,7 @@ test('skills are chosen by keyboard, read, installed from the commit that was fe
   await page.mouse.up({ clickCount: 2 });
   expect(await button(dialog(page), 'Install').isEnabled()).toBe(true);
   await confirm(page, 'Install');
-  expect(lockOf(world)).toMatchObject({ deploy: { commit: source.first }, s199: { source: 'acme/skills' } });
+  expect(lockOf(world)).toMatchObject({ deploy: { commit: source.first }, broken: { source: 'acme/skills' } });
   expect(world.read('ws/.claude/skills/deploy/SKILL.md')).toContain('git status');
   await expect(region(page, 'Origin')).toContainText(`acme/skills at ${source.first.slice(0, 7)}`);
   await expect.poll(() => fetched(world)).toEqual([]);
