@@ -101,8 +101,12 @@ export function nameFiles(files: PlannedFile[], placeOf: (file: string) => strin
   return [...Map.groupBy(placed, ({ file, folder }) => keyOf(file.action, folder)).values()].flatMap((own) => {
     const [first] = own;
     if (first && own.length > (first.isSkill ? 1 : MOST_NAMES) && !namesAll) {
-      const noun = first.file.action.endsWith('link') ? 'link' : 'file';
-      return `${first.file.action} ${count(own.length, noun)} in ${placeOf(first.folder)}`;
+      const { action } = first.file;
+      const change =
+        action === 'link' || action === 'unlink'
+          ? `${action === 'link' ? 'create' : 'delete'} ${count(own.length, 'link')}`
+          : `${action} ${count(own.length, 'file')}`;
+      return `${change} in ${placeOf(first.folder)}`;
     }
     return own.map(
       ({ file: { action, path, target } }) => `${action} ${placeOf(path)}${target ? ` -> ${oneLine(target)}` : ''}`,

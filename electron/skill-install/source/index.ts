@@ -6,6 +6,7 @@ import type { Variables } from '../../fs/paths.ts';
 import type { Store } from '../../store/store.ts';
 import { type Address, folderOfSkill, isCommitId, shownOrigin, shownSource } from './address.ts';
 import { type Progress, type SourceContext, stopIfCancelled } from './context.ts';
+import { unlessGitFails } from './failures.ts';
 import { foldersOnceNamed, versionsOf } from './history.ts';
 import { SOURCE_LIMITS, type SourceLimits } from './limits.ts';
 import { localOrigin } from './local-origin.ts';
@@ -75,12 +76,18 @@ export class Sources {
   /** A server gives out any commit that it holds, so a lock or a link can pass off a stranger's as the source's own. */
   doubtsAbout(address: Address, commit: string | null): Promise<string[]> {
     return this.#track(async () => {
-      if (!commit || (await this.#originOf(address).vouchesFor(address, commit))) return [];
+      if (!commit) return [];
+      const isOwn = await unlessGitFails(this.#originOf(address).vouchesFor(address, commit));
       stopIfCancelled(this.#context);
+      if (isOwn) return [];
       const branch = branchOf(address) === 'HEAD' ? 'the default branch' : address.ref;
       // An update keeps the lock's label in `source`.
       const origin = shownOrigin({ source: address.url, sourceType: address.type });
-      const doubt = `Commit ${shortCommit(commit)} was not found in the recent history of ${branch} of ${origin}.`;
+      const history = `the recent history of ${branch} of ${origin}`;
+      const doubt =
+        isOwn === undefined
+          ? `Commit ${shortCommit(commit)} was not checked, because ${history} could not be fetched.`
+          : `Commit ${shortCommit(commit)} was not found in ${history}.`;
       return [
         shownSource(`${doubt} It may be a stranger's, since hosts such as GitHub also serve the commits of forks.`),
       ];

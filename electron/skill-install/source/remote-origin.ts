@@ -2,7 +2,7 @@
 import { memoize } from '../../base/collections.ts';
 import { type Address, isCommitId } from './address.ts';
 import type { SourceContext } from './context.ts';
-import { noSuchRef, unlessGitFails } from './failures.ts';
+import { noSuchRef } from './failures.ts';
 import type { Origin } from './origin.ts';
 import { Remote } from './remote.ts';
 import type { Revision } from './repository.ts';
@@ -33,20 +33,17 @@ export function remoteOrigin(context: SourceContext, first: Address): Origin {
     return typeof fetched === 'object' ? String(await bare.repository.ask(['rev-list', fetched.name])) : '';
   });
 
-  const tips = new Map<string, string | undefined>();
   const tipOf = memoize(async (ref: string) => {
     const fetched = await remote.fetch(ref, 1);
-    if (typeof fetched !== 'object') return fetched;
-    const tip = await revisionIn(remote, fetched.name);
-    tips.set(ref, tip?.commit.id);
-    return tip;
+    return typeof fetched === 'object' ? revisionIn(remote, fetched.name) : fetched;
   });
 
   async function vouchesFor(address: Address, commit: string): Promise<boolean> {
     const branch = branchOf(address);
     // A repository on this machine holds no stranger's fork.
-    if (/^file:/i.test(address.url) || tips.get(branch) === commit) return true;
-    return (await unlessGitFails(commitsOf(branch)))?.includes(commit) ?? false;
+    if (/^file:/i.test(address.url)) return true;
+    const tip = await tipOf(branch);
+    return (typeof tip === 'object' && tip.commit.id === commit) || (await commitsOf(branch)).includes(commit);
   }
 
   async function find(ref: string, branch = 'HEAD'): Promise<Revision | undefined> {

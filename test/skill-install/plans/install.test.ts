@@ -130,6 +130,22 @@ test("a commit that is not in its branch's history may be a fork's, and the plan
   expect((await skills.install()).notes).toEqual([expect.stringContaining(doubt)]);
 });
 
+test('a history that cannot be fetched raises no doubt of the tip, and is not said to lack an older commit', async () => {
+  const { world, source, skills } = worldWithSource();
+  source.standInFor('acme/skills');
+  source.commit({ 'lost.txt': 'Only the history has this.' });
+  const lost = source.git('rev-parse', 'HEAD:lost.txt');
+  source.commit({ 'lost.txt': null });
+  world.remove(`source/.git/objects/${lost.slice(0, 2)}/${lost.slice(2)}`);
+  await skills.add('acme/skills', { names: ['pdf'] });
+  world.remove('ws/.agents/skills');
+  expect((await skills.install()).notes).toEqual([]);
+
+  source.commit({ 'README.md': 'Later.' });
+  world.remove('ws/.agents/skills');
+  expect((await skills.install()).notes).toEqual([expect.stringContaining('was not checked, because')]);
+});
+
 test("links at .agents and at its skills do not give a lock the project's own folders", async () => {
   const { world, skills } = worldWithSource({ 'ws/src/main.ts': 'Mine.', 'ws/skills': { link: '.' } });
   world.remove('ws/.agents');
