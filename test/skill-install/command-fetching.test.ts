@@ -47,3 +47,17 @@ test('a terminal shows progress, which is cleared before the result', async () =
   expect(progress).toMatch(/^\r\w[^\n]+$/);
   expect(result).toContain('has 1 skill.');
 });
+
+test("Git gets the proxy's settings as other programs do, so a source on this machine is asked directly", async () => {
+  const world = scratchWorld({});
+  const [proxy, server] = [await recordingServer(), await recordingServer()];
+  const child = spawn(process.execPath, [CLI, 'skills', 'add', `${server.url}/skills.git`], {
+    cwd: world.ws,
+    env: { ...world.env, http_proxy: proxy.url },
+  });
+  expect(await once(child, 'close')).toEqual([1, null]);
+  expect([proxy.requests, server.requests.map(({ url }) => url)]).toEqual([
+    [],
+    ['/skills.git/info/refs?service=git-upload-pack'],
+  ]);
+});
