@@ -4,7 +4,7 @@ import { shownOrigin } from '../../../electron/skill-install/source/address.ts';
 import { addressOf, parseSource, shownSource } from '../../../electron/skill-install/source/index.ts';
 import { errorWithCode } from '../../support/errors.ts';
 
-const [cwd, home] = [path.resolve('/work/project'), path.resolve('/people/me')];
+const [cwd, home] = [path.resolve('/projects/shop'), path.resolve('/people/me')];
 const parse = (text: string, ref?: string, env = {}) =>
   parseSource(text, { ref, cwd, env: { HOME: home, USERPROFILE: home, ...env } });
 const HUB = { type: 'github', url: 'https://github.com/acme/skills.git', source: 'acme/skills' };
@@ -52,7 +52,7 @@ test.each([
   ['git://git.example/a', at('git', 'git://git.example/a')],
   ['file:///srv/my skills', at('git', 'file:///srv/my skills')],
   ['.', at('local', cwd)],
-  ['../c#/a@b', at('local', path.resolve('/work/c#/a@b'))],
+  ['../c#/a@b', at('local', path.resolve('/projects/c#/a@b'))],
   ['.\\my\\skills', at('local', path.join(cwd, 'my/skills'))],
   ['~/skills', at('local', path.join(home, 'skills'))],
 ])('%s is read', (text, address) => {
