@@ -1,13 +1,13 @@
 // This file gives the contents of a revision's files. Most are on the disk as they were, and so are read from there:
 // that needs no process, and they come with the line endings and filters of a checkout, though no filter is run.
-import { createHash, hash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import path from 'node:path';
 import { DotdeckError } from '../../shared/errors.ts';
 import { MAX_FILE_BYTES } from '../base/limits.ts';
 import { entryOnDisk } from '../fs/follow-links.ts';
 import { untouchedTest } from '../fs/git-index.ts';
 import { readPlainFile } from '../fs/plain-file.ts';
-import { askGitSync, batchBlobs, type GitAnswer, lfsPointerOf } from '../processes/git.ts';
+import { askGitSync, batchBlobs, type GitAnswer, lfsPointerOf, objectIdOf } from '../processes/git.ts';
 import { gitFailure } from './revision-name.ts';
 
 export interface Blob {
@@ -19,10 +19,7 @@ export interface Blob {
 const MAX_BATCH = { files: 1024, bytes: 64 * 2 ** 20 };
 
 /** Git would give these bytes this ID, in a repository whose IDs are as long as `like`. */
-function idOf(bytes: Buffer, like: string): string {
-  const digest = createHash(like.length === 64 ? 'sha256' : 'sha1');
-  return digest.update(`blob ${bytes.length}\0`).update(bytes).digest('hex');
-}
+const idOf = (bytes: Buffer, like: string) => objectIdOf('blob', bytes, like.length === 64 ? 'sha256' : 'sha1');
 
 /** A partial clone lacks some objects, and Git fetches them for any comparison that the user asks for. */
 export function unreadable(root: string, commit: string, what: string, answer: GitAnswer): DotdeckError {

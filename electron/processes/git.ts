@@ -1,5 +1,6 @@
 // This file is the one way to ask Git about a repository. A clone's settings can name programs, so only commands that
 // read objects, references or the index may go through it, and none that looks at the working tree's files.
+import { createHash } from 'node:crypto';
 import os from 'node:os';
 import path from 'node:path';
 import { systemCode } from '../../shared/errors.ts';
@@ -84,6 +85,11 @@ export function* batchBlobs(stdout: Buffer): Generator<[id: string, bytes: Buffe
     at = end + 1 + (size === undefined ? 0 : Number(size) + 1);
     if (type === 'blob' && at <= stdout.length) yield [id, stdout.subarray(end + 1, at - 1)];
   }
+}
+
+/** Git would give an object of this type and content this ID. */
+export function objectIdOf(type: 'blob' | 'tree', bytes: Buffer, algorithm: 'sha1' | 'sha256' = 'sha1'): string {
+  return createHash(algorithm).update(`${type} ${bytes.length}\0`).update(bytes).digest('hex');
 }
 
 /** Git LFS keeps a pointer in place of a file. The result is the SHA-256 of the file that these bytes point to. */

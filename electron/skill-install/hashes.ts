@@ -1,6 +1,7 @@
 // These functions tell whether two sets of a skill's files are the same, with no network and no git.
-import { createHash, hash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { InstalledSkill } from '../../shared/skill-install.ts';
+import { objectIdOf } from '../processes/git.ts';
 import type { SkillFiles } from './skill-files.ts';
 
 /** A system, an interpreter or a package manager leaves these in a skill's folder. They are no edit. */
@@ -46,10 +47,6 @@ export function editsBetween(original: SkillFiles, files: SkillFiles): NonNullab
   });
 }
 
-function objectId(type: string, bytes: Buffer): Buffer {
-  return createHash('sha1').update(`${type} ${bytes.length}\0`).update(bytes).digest();
-}
-
 /** Git would give a folder of these files this ID. */
 export function treeIdOf(files: SkillFiles): string {
   // A folder's name keeps its slash here, since Git sorts it so.
@@ -57,9 +54,13 @@ export function treeIdOf(files: SkillFiles): string {
   const sorted = [...groups].sort(([a], [b]) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
   const lines = sorted.flatMap(([name, members]) => {
     const file = files.get(name);
-    if (file) return [Buffer.from(`${file.isExecutable ? 100755 : 100644} ${name}\0`), objectId('blob', file.bytes)];
+    if (file)
+      return [
+        Buffer.from(`${file.isExecutable ? 100755 : 100644} ${name}\0`),
+        Buffer.from(objectIdOf('blob', file.bytes), 'hex'),
+      ];
     const inner = new Map(members.map(([path, each]) => [path.slice(name.length), each]));
     return [Buffer.from(`40000 ${name.slice(0, -1)}\0`), Buffer.from(treeIdOf(inner), 'hex')];
   });
-  return objectId('tree', Buffer.concat(lines)).toString('hex');
+  return objectIdOf('tree', Buffer.concat(lines));
 }

@@ -1,7 +1,6 @@
 // Add and update put a version of a skill into a plan here.
 import type { SkillContext } from './context.ts';
 import { writeSkillFiles } from './folders.ts';
-import { installedHashOf } from './hashes.ts';
 import { originalOf, saveOriginal } from './originals.ts';
 import type { SkillFiles } from './skill-files.ts';
 import type { Address, FetchedSkill } from './source/index.ts';
@@ -20,7 +19,8 @@ export function putSkill(context: SkillContext, version: SkillVersion, files: Sk
   const { type: sourceType, source, url, ref } = address;
   const { skillPath, commit, computedHash, treeId } = fetched;
   if (files) writeSkillFiles(context, path, files);
-  const hashes = { computedHash, treeId, installedHash: installedHashOf(fetched.files) };
+  const original = originalOf(fetched);
+  const hashes = { computedHash, treeId, installedHash: original.installedHash };
   context.lock.set(name, { source, sourceType, url, ref, skillPath, commit, ...hashes });
-  saveOriginal(context, path, originalOf(fetched));
+  saveOriginal(context, path, original);
 }

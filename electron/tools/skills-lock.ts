@@ -14,6 +14,7 @@ import { GLOBAL_SKILL_LOCK } from './compatible-paths.ts';
 import { omit } from './formats/keys.ts';
 import { inFile } from './read/files.ts';
 
+export const WORKSPACE_SKILL_LOCK = 'skills-lock.json';
 const VERSIONS = { workspace: 1, global: 3 };
 const FETCHED_TYPES = ['github', 'gitlab', 'git', 'local'];
 
@@ -68,7 +69,7 @@ export function lockPlaceOf(
   layer: WritableLayer,
   lookUp: (name: string) => string | undefined,
 ): LockPlace | null {
-  if (layer === 'workspace') return workspace ? { layer, file: path.join(workspace, 'skills-lock.json') } : null;
+  if (layer === 'workspace') return workspace ? { layer, file: path.join(workspace, WORKSPACE_SKILL_LOCK) } : null;
   // The variable is about the user's own `~/.agents`. It says nothing of the example's, or of one that was moved.
   const state = globalHome === userHome && globalRoot === path.join(userHome, '.agents') && lookUp('XDG_STATE_HOME');
   return { layer, file: path.join(state ? path.resolve(state, 'skills') : globalRoot, GLOBAL_SKILL_LOCK) };

@@ -7,6 +7,7 @@ import { forEachInSlices, runInSlices } from '../../base/slices.ts';
 import { readJson } from '../../formats/json.ts';
 import { isMap } from '../../formats/values.ts';
 import { PLUGIN_MANIFESTS, pluginSkillFolders, SKILL_FOLDERS, TOOL_SKILL_FOLDERS } from '../../tools/skill-sources.ts';
+import { WORKSPACE_SKILL_LOCK } from '../../tools/skills-lock.ts';
 import { shownSource } from './address.ts';
 import { type SourceContext, stopIfCancelled } from './context.ts';
 import { describeSkill } from './describe.ts';
@@ -178,7 +179,7 @@ export async function findSkills(
   const notes: string[] = [];
   const [lock, marketplace, plugin] = await readSettings(
     tree,
-    ['skills-lock.json', ...PLUGIN_MANIFESTS.map(below)],
+    [WORKSPACE_SKILL_LOCK, ...PLUGIN_MANIFESTS.map(below)],
     notes,
   );
   const wanted = names?.map(loosely);

@@ -4,28 +4,13 @@ import type { CheckedOut } from './tree.ts';
 
 type Named = readonly [path: string, bytes: Buffer];
 
-const USUAL = /^[\w ./-]*$/;
-const ORDER = ' _-./0123456789abcdefghijklmnopqrstuvwxyz';
-
-/** This is `localeCompare`, whose first call takes several milliseconds, with a short cut for the usual characters. */
-export function compareInEnglish(one: string, other: string): number {
-  if (!USUAL.test(one + other)) return one.localeCompare(other, 'en');
-  const rank = (text: string, at: number) => (at < text.length ? ORDER.indexOf(text.charAt(at).toLowerCase()) : -1);
-  for (let at = 0; at <= one.length; at++)
-    if (rank(one, at) !== rank(other, at)) return rank(one, at) - rank(other, at);
-  // Letter case only settles a tie, and a small letter comes first.
-  return one === other ? 0 : one > other ? -1 : 1;
-}
-
 /**
  * The hash is of each file's path and then its bytes. `skills` sorts the paths in the user's language, and Dotdeck in
  * English, so that a whole team gets the same.
  */
 export function folderHash(files: Iterable<Named>, language: string | null = 'en'): string {
   const digest = createHash('sha256');
-  const sorted = [...files].sort(([one], [other]) =>
-    language === 'en' ? compareInEnglish(one, other) : one.localeCompare(other, language ?? undefined),
-  );
+  const sorted = [...files].sort(([one], [other]) => one.localeCompare(other, language ?? undefined));
   for (const [file, bytes] of sorted) digest.update(file).update(bytes);
   return digest.digest('hex');
 }

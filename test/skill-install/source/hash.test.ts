@@ -1,9 +1,10 @@
 // What Dotdeck finds, copies and hashes is held against the real `skills` command.
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { compareInEnglish } from '../../../electron/skill-install/source/hash.ts';
+import { folderHash } from '../../../electron/skill-install/source/hash.ts';
 import type { FetchedSkill } from '../../../electron/skill-install/source/index.ts';
 import { realSkills, type SourceFiles, skillSource, skillText } from '../../support/skill-source.ts';
 import { markdown, type World } from '../../support/world.ts';
@@ -144,8 +145,10 @@ test.each(Object.entries(LAYOUTS))('the skills are those of `skills`: %s', async
 test('names are sorted as `localeCompare` sorts them', () => {
   const names = (letters: string) =>
     fc.array(fc.string({ unit: fc.constantFrom(...letters), maxLength: 4 }), { minLength: 30 });
-  const check = (all: string[]) =>
-    void expect(all.toSorted(compareInEnglish)).toEqual(all.toSorted((one, other) => one.localeCompare(other, 'en')));
+  const check = (all: string[]) => {
+    const sorted = all.toSorted((one, other) => one.localeCompare(other, 'en'));
+    expect(folderHash(all.map((name) => [name, Buffer.from('\n')]))).toBe(hash('sha256', `${sorted.join('\n')}\n`));
+  };
   for (const letters of ['aAbB', ' _-./09aAzZ', 'aAé_+@'])
     fc.assert(fc.property(names(letters), check), { seed: 1, numRuns: 100 });
 });
