@@ -50,6 +50,8 @@ export const skillReviewSchema = z.object({
   name: z.string(),
   /** The skill's folder is absolute. */
   path: z.string(),
+  /** The folder's links are resolved here, as they are in the paths of the plan's files. */
+  realPath: z.string(),
   /** With `pin` only the lock changes. A skill that is `refused`, or has a `conflict`, stays as it is. */
   action: z.enum(['add', 'update', 'restore', 'remove', 'pin', 'none', 'conflict', 'refused']),
   source: z.string(),

@@ -49,6 +49,16 @@ export const SKILL_ACTIONS: Record<SkillReview['action'], { label: string; plann
   refused: { label: 'refused', planned: 'refused', done: 'refused' },
 };
 
+/** The result finds the skill that a file of the plan is in. */
+export function ownerFinder(skills: readonly SkillReview[]): (file: { path: string }) => SkillReview | undefined {
+  const byFolder = new Map(skills.map((skill) => [skill.realPath, skill]));
+  function find(at: string): SkillReview | undefined {
+    const parent = at.replace(/[/\\][^/\\]*$/, '');
+    return byFolder.get(at) ?? (parent === at ? undefined : find(parent));
+  }
+  return ({ path }) => find(path);
+}
+
 /** The user asked for a change to this skill, and does not get it. */
 export const hasFailed = ({ action }: Pick<SkillReview, 'action'>) => action === 'conflict' || action === 'refused';
 

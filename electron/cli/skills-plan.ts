@@ -13,10 +13,10 @@ import {
   describeOutcome,
   describeSize,
   describeSkillTokens,
+  ownerFinder,
   SKILL_ACTIONS,
   shortCommit,
 } from '../../shared/skill-text.ts';
-import { PlanBuilder } from '../editing/plan/plan-builder.ts';
 import { userHomeOf } from '../fs/paths.ts';
 import { cautionLines, describeItems } from './audit-report.ts';
 import { formatProblems } from './diagnostics.ts';
@@ -42,18 +42,10 @@ export function hidesNewTexts({ skills = [] }: Pick<PlanView, 'skills'>, { verbo
   return !verbose && whole.length > (write ? 0 : 1);
 }
 
-/** The result finds the skill that a file of the plan is in. */
-function ownerFinder(skills: readonly SkillReview[]): (file: PlannedFile) => SkillReview | undefined {
-  const byFolder = new Map(skills.map((skill) => [PlanBuilder.targetOf(skill.path), skill]));
-  const find = (file: string): SkillReview | undefined =>
-    byFolder.get(file) ?? (path.dirname(file) === file ? undefined : find(path.dirname(file)));
-  return (file) => find(file.path);
-}
-
 /** A single skill's instructions and diffs are always printed. The other texts are printed all together, or not at all. */
 function chooseTexts(texts: PlannedFile[], skills: SkillReview[], { verbose }: SkillOptions): PlannedFile[] {
   const [only] = skills.length === 1 ? skills : [];
-  const instructions = only && path.join(PlanBuilder.targetOf(only.path), 'SKILL.md');
+  const instructions = only && path.join(only.realPath, 'SKILL.md');
   const rankOf = (file: PlannedFile) => (file.path === instructions ? 0 : only && file.action === 'change' ? 1 : 2);
   const { 0: first = [], 1: diffs = [], 2: rest = [] } = Object.groupBy(texts, rankOf);
   const size = sum(rest.flatMap(({ hunks }) => hunks.flatMap(({ lines }) => lines.map((line) => line.length))));

@@ -90,6 +90,7 @@ export function addReview(
   const review: SkillReview = {
     name,
     path,
+    realPath: PlanBuilder.targetOf(path),
     source: shownOrigin(entry),
     ref: entry.ref ?? null,
     commit,

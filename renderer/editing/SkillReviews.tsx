@@ -17,6 +17,7 @@ import {
   describeSize,
   describeSkillTokens,
   hasFailed,
+  ownerFinder,
   SKILL_ACTIONS,
   shortCommit,
 } from '../../shared/skill-text.ts';
@@ -56,7 +57,7 @@ export interface SkillChoices {
 
 /** The files that lie in no skill are listed under `undefined`. */
 export function filesBySkill({ files, skills = [] }: PlanView): Map<SkillReview | undefined, PlannedFile[]> {
-  return Map.groupBy(files, (file) => skills.find(({ path }) => pathInside(path, file.path) !== null));
+  return Map.groupBy(files, ownerFinder(skills));
 }
 
 const shownPath = (skill: SkillReview, path: string) => revealInvisible(pathInside(skill.path, path) ?? path);
@@ -170,7 +171,7 @@ interface ReviewProps extends SkillChoices {
 function Files({ skill, files }: Pick<ReviewProps, 'skill' | 'files'>) {
   const found = new Map(skill.findings?.files.map((file) => [file.path, file]));
   const rows = files
-    .map((file) => ({ ...file, path: pathInside(skill.path, file.path)?.replaceAll('\\', '/') ?? file.path }))
+    .map((file) => ({ ...file, path: pathInside(skill.realPath, file.path)?.replaceAll('\\', '/') ?? file.path }))
     // The skill's own text is what a reader looks for first.
     .sort((a, b) => Number(b.path === 'SKILL.md') - Number(a.path === 'SKILL.md'));
   // A diff says what is new in an update. Whole files would bury the list.

@@ -237,3 +237,15 @@ test('a fetch ends on Cancel, Escape, a reload, a switch of workspace and quitti
     silent.close();
   }
 });
+
+test('a skill is shown with its files where .agents is a link', async ({ world, launch }) => {
+  const source = skillSource(world, { 'skills/a/SKILL.md': skillText('a', 'Read me.') });
+  world.write({ 'ws/config/agents': { folder: true }, 'ws/.agents': { link: 'config/agents' } });
+  const { page } = await launch({ workspace: world.ws });
+  await showView(page, 'Layers');
+  await button(page, 'Create…').first().click();
+  await dialog(page).getByLabel('Kind').selectOption({ label: 'Skill from git' });
+  await sourceField(page).fill(source.url);
+  await sourceField(page).press('Enter');
+  await expect(region(page, 'Skills').getByRole('insertion').last()).toHaveText('Read me.');
+});
